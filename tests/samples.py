@@ -4,10 +4,12 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from fairness_checker import Confusion
 
 ROOT = Path(__file__).parent.parent
+STORED = ROOT / "tests" / "stored"
 HEADER = "prediction,actual,group\n"
 ROWS = "1,1,north\n0,1,south\n1,1,north\n1,0,south\n0,1,north\n1,1,south\n0,0,north\n0,1,south\n0,0,south\n"
 CSV = HEADER + ROWS
@@ -25,3 +27,12 @@ def relabelled(yes, no):
 
 def with_note(cell, name="note"):
     return HEADER.replace("\n", f",{name}\n") + ROWS.replace("\n", f",{cell}\n")
+
+
+def holds(loaded, stored):
+    """Whether everything in `stored` is in `loaded`, which may have gained fields."""
+    if isinstance(stored, dict):
+        return all(holds(loaded[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(loaded) == len(stored) and all(map(holds, loaded, stored))
+    return loaded == (pytest.approx(stored, rel=1e-12) if isinstance(stored, float) else stored)

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
-from samples import ROOT
+from samples import STORED, holds
 
 from fairness_checker import (
     AuditReport,
@@ -23,7 +23,6 @@ from fairness_checker import (
 
 NAMES = ["<img src=x>", "a|b", "[/bold]", "$5-$10", "_*x*_", "`&amp;\\", "{{ 7*7 }}", "]]></svg>"]
 FORMATS = ["text", "json", "markdown", "html", "junit"]
-STORED = ROOT / "tests" / "stored"
 
 
 def audit_of(names, **options):
@@ -106,15 +105,6 @@ def test_many_groups_are_cut_aloud():
     report = audit_of([f"g{number}" for number in range(60)])
     assert "of 60 groups" in plot_tpr(report, ax=Figure().subplots()).get_title("left")
     assert "The first 50 of 60 rows" in render_audit(report, "markdown")
-
-
-def holds(loaded, stored):
-    """Whether everything in `stored` is in `loaded`, which may have gained fields."""
-    if isinstance(stored, dict):
-        return all(holds(loaded[key], value) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(loaded) == len(stored) and all(map(holds, loaded, stored))
-    return loaded == stored
 
 
 @pytest.mark.parametrize(
