@@ -45,10 +45,11 @@ outputs: export ## Rerun the notebooks and save their outputs; NB=path picks one
 	$(BIN)/nbdev-test $(NB) --save --flags '$(FLAGS)'
 	$(BIN)/nbdev-clean
 
-lint: $(VENV)/.dev ## Run ruff on everything and mypy on the package
+lint: $(VENV)/.dev ## Run ruff on everything, and mypy and import-linter on the package
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 format: $(VENV)/.dev ## Format the notebooks and tests, then export
 	$(BIN)/ruff format .

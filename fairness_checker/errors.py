@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['InputError', 'FairnessWarning']
 
-# %% ../nbs/api/00_errors.ipynb #860c1ad8
+# %% ../nbs/api/00_errors.ipynb #57600873
 class InputError(ValueError):
     """The input cannot be judged. The message says what is wrong, where, and what to do."""
 
-# %% ../nbs/api/00_errors.ipynb #09816dc0
+# %% ../nbs/api/00_errors.ipynb #162ee1d9
 class FairnessWarning(UserWarning):
     """The result stands, but something was left out, merged or not compared."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from fairness_checker import Confusion
+from fairness_checker import Confusion, Tally
 
 ROOT = Path(__file__).parent.parent
 STORED = ROOT / "tests" / "stored"
@@ -15,10 +15,21 @@ ROWS = "1,1,north\n0,1,south\n1,1,north\n1,0,south\n0,1,north\n1,1,south\n0,0,no
 CSV = HEADER + ROWS
 NORTH, SOUTH = Confusion(tp=2, fn=1, fp=0, tn=1), Confusion(tp=1, fn=2, fp=1, tn=1)
 COUNTS = {"north": NORTH, "south": SOUTH}
+quiet = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def frame(text=CSV):
     return pd.read_csv(io.StringIO(text))
+
+
+def tally_of(*groups):
+    """Groups a, b, c and so on, each given as tp, fn, fp and tn."""
+    return Tally({name: Confusion(*counts) for name, counts in zip("abcdefgh", groups, strict=False)})
+
+
+def table_of(*groups):
+    """The same as a CSV of confusion counts."""
+    return tally_of(*groups).to_dataframe().to_csv(index=False)
 
 
 def relabelled(yes, no):

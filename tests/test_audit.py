@@ -2,16 +2,16 @@
 
 import hashlib
 import json
+import math
 
 import pytest
 from pydantic import ValidationError
-from samples import CSV
+from samples import CSV, tally_of
+from scipy.stats import beta
 
 from fairness_checker import (
-    Confusion,
     FairnessWarning,
     InputError,
-    Tally,
     compute_equal_opportunity,
     count_outcomes,
     load_example,
@@ -20,7 +20,7 @@ from fairness_checker import (
 
 
 def audit(groups, **options):
-    return run_audit(Tally({name: Confusion(*counts) for name, counts in zip("abc", groups, strict=False)}), **options)
+    return run_audit(tally_of(*groups), **options)
 
 
 def test_the_numbers_of_a_table_counted_on_paper():
@@ -34,7 +34,8 @@ def test_the_numbers_of_a_table_counted_on_paper():
     assert verdict.ratio_interval == pytest.approx((0.4979, 0.8548), abs=5e-5)
     assert (attribute.equalized_odds.gap, attribute.equalized_odds.driven_by) == (0.3, "true_positive_rate")
     assert attribute.demographic_parity_ratio == pytest.approx((35 / 130) / (55 / 150))
-    assert "least often in 'b' (60.0%, 30 of 50)" in attribute.summary[0]
+    assert attribute.summary[0] == "Of 50 people in 'b' with a positive outcome, 60% got a positive decision."
+    assert attribute.accuracy == 240 / 280
 
 
 def test_a_group_on_the_threshold_is_short_of_nobody():
@@ -53,7 +54,15 @@ def test_a_group_on_the_threshold_is_short_of_nobody():
         ([(9, 1, 1, 9), (0, 0, 1, 9)], [], 0),
         ([(9, 1, 1, 9), (0, 0, 1, 9)], ["--require-evidence"], 3),
         ([(9, 1, 8, 2), (9, 1, 7, 3)], ["--max-odds-gap", "0.1"], 0),  # in floats, 0.8 - 0.7 exceeds 0.1
-        ([(9, 1, 8, 2), (9, 1, 7, 3)], ["--max-odds-gap", "0.09", "--require-evidence"], 1),
+        ([(9, 1, 8, 2), (9, 1, 7, 3)], ["--max-odds-gap", "0.09"], 1),
+        ([(800, 200, 1, 4), (800, 200, 2, 3)], ["--max-odds-gap", "0.1", "--require-evidence"], 3),
+        ([(800, 200, 1, 4), (800, 200, 1, 4)], ["--max-odds-gap", "0.1", "--require-evidence"], 3),
+        ([(800, 200, 100, 900), (800, 200, 110, 890)], ["--max-odds-gap", "0.1", "--require-evidence"], 0),
+        ([(800, 200, 100, 900), (800, 200, 300, 700)], ["--max-odds-gap", "0.1", "--require-evidence"], 1),
+        ([(9000, 1000, 0, 0), (8000, 2000, 7, 3)], ["--max-odds-gap", "0.05", "--require-evidence"], 1),
+        ([(900, 100, 0, 0), (845, 155, 7, 3)], ["--max-odds-gap", "0.05", "--require-evidence"], 3),
+        ([(900, 100, 0, 0), (900, 100, 7, 3)], ["--max-odds-gap", "0.05"], 0),
+        ([(80, 20, 100, 900), (10, 10, 900, 100)], ["--min-positives", "30", "--max-odds-gap", "0.1"], 1),
         ([(9, 1, 8, 2), (9, 1, 7, 3)], ["--max-odds-gap", "0"], 1),
         ([(9, 1, 0, 0), (8, 2, 7, 3)], ["--max-odds-gap", "0.05"], 1),
         ([(900, 100, 0, 0), (900, 100, 7, 3)], ["--max-odds-gap", "0.05", "--require-evidence"], 3),
@@ -103,10 +112,48 @@ def test_a_group_without_one_rate_keeps_the_other():
     assert attribute.to_dataframe()[["tpr", "fpr"]].isna().sum().tolist() == [1, 1]
 
 
-def test_groups_left_out_keep_their_counts():
-    with pytest.warns(FairnessWarning, match="fewer than 5 actual positives: 'c'"):
-        attribute = audit([(5, 5, 1, 9), (5, 5, 1, 9), (1, 0, 9, 1)], min_positives=5).attribute()
-    assert ([group.name for group in attribute.groups], attribute.left_out[0].fp) == (["a", "b"], 9)
+def test_min_positives_leaves_a_group_out_of_the_tpr_comparison_only():
+    with pytest.warns(FairnessWarning, match="TPR comparison for having fewer than 30 actual positives: 'c'"):
+        groups = [(950, 50, 100, 900), (950, 50, 100, 900), (10, 10, 900, 100)]
+        attribute = audit(groups, min_positives=30, reference="a").attribute()
+    [small] = attribute.left_out
+    assert ([group.name for group in attribute.groups], small.fp, attribute.equal_opportunity.ratio) == (
+        ["a", "b"],
+        900,
+        1,
+    )
+    assert (attribute.false_positive_rate.gap, attribute.equalized_odds.gap) == (0.8, 0.8)
+    assert (small.tpr_vs_reference, small.fpr_vs_reference.gap, small.shortfall) == (None, 0.8, None)
+    assert attribute.demographic_parity_ratio == pytest.approx((1050 / 2000) / (910 / 1020))
+    assert "every group" not in " ".join(attribute.summary)
+
+
+def test_a_reference_that_one_attribute_lacks_is_named():
+    with pytest.warns(FairnessWarning, match="Column 'age_band': There is no group 'A'"):
+        run_audit(load_example("loans"), group_col=["group", "age_band"], reference="A")
+
+
+def test_the_shortfall_is_rounded_up():
+    assert audit([(45, 5, 1, 9), (30, 21, 1, 9)]).attribute().groups[1].shortfall == 7  # 0.72 of 51 is 36.72
+
+
+def test_every_interval_follows_the_confidence():
+    attribute = audit([(45, 5, 10, 90), (30, 20, 5, 75)], confidence=0.8, reference="b").attribute()
+    low, high = beta.ppf(0.1, 30, 21), beta.isf(0.1, 46, 5)  # the lower limit of b, and the upper limit of a
+    assert (attribute.groups[1].tpr_interval[0], attribute.groups[0].tpr_interval[1]) == pytest.approx((low, high))
+    widest = 0.3 + math.hypot(0.6 - low, high - 0.9)
+    assert (
+        attribute.equal_opportunity.gap_interval[1] == attribute.equalized_odds.gap_interval[1] == pytest.approx(widest)
+    )
+    assert attribute.groups[0].tpr_vs_reference.interval[1] == pytest.approx(widest)
+    ratio = attribute.equal_opportunity.ratio_interval[0]  # at its lower end, b - ratio * a has a lower limit of 0
+    assert 0.6 - ratio * 0.9 == pytest.approx(math.hypot(0.6 - low, ratio * (high - 0.9)))
+
+
+def test_a_frame_has_each_interval_from_low_to_high():
+    row = audit([(45, 5, 10, 90), (30, 20, 5, 75)], reference="b").to_dataframe().iloc[0]
+    assert (row.tpr_low, row.tpr, row.tpr_high) == pytest.approx((0.7819, 0.9, 0.9667), abs=5e-5)
+    assert (row.fpr_gap_low, row.fpr_gap, row.fpr_gap_high) == pytest.approx((-0.0552, 0.0375, 0.1245), abs=5e-5)
 
 
 def test_the_record(write):

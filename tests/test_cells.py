@@ -3,7 +3,14 @@
 import pandas as pd
 import pytest
 
-from fairness_checker import Confusion, FairnessWarning, InputError, count_arrays, count_outcomes
+from fairness_checker import (
+    Confusion,
+    FairnessWarning,
+    InputError,
+    compute_equal_opportunity,
+    count_arrays,
+    count_outcomes,
+)
 
 
 @pytest.fixture(params=["csv", "frame", "arrays"])
@@ -53,7 +60,7 @@ def test_a_named_value_that_never_occurs(count):
     with pytest.warns(FairnessWarning, match="'Hihg'"):
         count(["Medium", "High"], positive_prediction=["Medium", "Hihg"])
     with pytest.raises(InputError, match="never holds 'Hihg'"):
-        count(["Medium", "High"], positive_prediction="Hihg")
+        compute_equal_opportunity(count(["Medium", "High"], positive_prediction="Hihg"))
 
 
 @pytest.mark.parametrize("other", ["yes.", "Y"])
@@ -62,7 +69,10 @@ def test_a_negative_that_resembles_the_positive(count, other):
         assert count(["yes", other], positive_prediction="yes") == {"a": Confusion(tp=1, fn=1)}
 
 
-@pytest.mark.parametrize("missing", [None, float("nan"), pd.NA, "", " ", "NA", "n/a", "NaN", "null", "None"])
+@pytest.mark.parametrize(
+    "missing",
+    [None, float("nan"), pd.NA, "", " ", "NA", "n/a", "NaN", "null", "None", ".", ".a", "\\N", "#N/A", "<NA>"],
+)
 def test_missing_labels_are_refused_or_dropped_aloud(count, missing):
     with pytest.raises(InputError, match=r"missing in 2 rows of column '(prediction|y_pred)'"):
         count([1, missing, missing], groups=["a", "a", "b"])
@@ -71,8 +81,38 @@ def test_missing_labels_are_refused_or_dropped_aloud(count, missing):
 
 
 def test_dropping_every_row_is_an_error(count):
-    with pytest.raises(InputError, match="no rows are left"):
-        count([None], drop_missing=True)
+    with pytest.raises(InputError, match="no rows are left"), pytest.warns(FairnessWarning):
+        compute_equal_opportunity(count([None], drop_missing=True))
+
+
+@pytest.mark.parametrize("marker", [".", ".z", "\\N", "#N/A", "<NA>"])
+def test_a_marker_is_not_a_negative_beside_a_named_positive(count, marker):
+    with pytest.raises(InputError, match="missing in 1 row"):
+        count(["ok", marker], positive_prediction="ok")
+
+
+def test_a_named_missing_value_is_missing_in_labels_and_groups(count):
+    with pytest.warns(FairnessWarning, match="Dropped 2 rows"):
+        tally = count([1, -9.0, 1], groups=["a", "a", "Unknown"], missing_value=[-9, "unknown"], drop_missing=True)
+    assert tally == {"a": Confusion(tp=1)}
+
+
+@pytest.mark.parametrize("options", [{"missing_value": 0}, {"missing_value": "ok", "positive_prediction": "OK"}])
+def test_a_label_cannot_be_named_as_missing(count, options):
+    with pytest.raises(InputError, match="Take it off --missing-value"):
+        count([1, 0], drop_missing=True, **options)
+
+
+def test_a_date_is_the_same_group_from_every_source(count):
+    days = [pd.Timestamp("2026-01-01"), pd.Timestamp("2026-01-02")]
+    assert list(count([1, 1], groups=[day.date() for day in days])) == ["2026-01-01", "2026-01-02"]
+    for column in (days, pd.Series(days), pd.Series(days).to_numpy("datetime64[ns]")):
+        assert list(count_arrays([1, 1], [1, 1], column)) == ["2026-01-01", "2026-01-02"]
+
+
+def test_ages_get_a_hint_to_bin_them(count):
+    with pytest.warns(FairnessWarning, match="bin it first"):
+        count([1] * 300, groups=list(range(20, 50)) * 10)
 
 
 def test_a_blank_row_is_skipped(count):
@@ -81,7 +121,9 @@ def test_a_blank_row_is_skipped(count):
 
 def test_groups_are_text(count):
     names = ["#1", "01", "1", "NA", "None", "nan", "null"]
-    assert list(count([1] * 7, groups=names)) == names
+    with pytest.warns(FairnessWarning, match="'NA', 'None', 'nan' and 'null' as a group.*--missing-value"):
+        assert list(count([1] * 7, groups=names)) == names
+    assert list(count([1] * 7, groups=names, exact_groups=True)) == names
 
 
 def test_typed_whole_numbers_are_integer_text():
@@ -123,9 +165,10 @@ def test_the_limit_on_groups(write):
         count_outcomes(write(content + "1,1,one more\n"))
 
 
-def test_one_column_cannot_play_two_roles(write):
+@pytest.mark.parametrize("name", ["actual", "Actual"])
+def test_one_column_cannot_play_two_roles(write, name):
     with pytest.raises(InputError, match="named twice"):
-        count_outcomes(write(""), prediction_col="Actual")
+        count_outcomes(write("prediction,actual,group\n1,1,a\n"), prediction_col=name)
 
 
 def test_a_warning_points_at_the_caller():

@@ -5,7 +5,7 @@ import json
 
 import pandas as pd
 import pytest
-from samples import CSV, HEADER, relabelled
+from samples import CSV, HEADER, frame, relabelled
 
 from fairness_checker import FairnessReport, load_example
 
@@ -16,12 +16,6 @@ def test_json_is_the_report_and_nothing_else(run):
     assert list(json.loads(result.stdout)) == list(FairnessReport.model_fields)
     assert (FairnessReport.model_validate_json(result.stdout).ratio, result.exit_code) == (0.5, 1)
     assert "Prediction: positive for ok; negative for bad." in result.stderr
-
-
-@pytest.mark.parametrize(("name", "noted", "code"), [("tenant-screening", True, 0), ("compas-baseline", False, 1)])
-def test_the_note_on_false_positives(run, name, noted, code):
-    result = run("equal-opportunity", "--file", "-", input=run("example", name).stdout)
-    assert (result.stdout.splitlines()[-1].startswith("Note:"), result.exit_code) == (noted, code)
 
 
 @pytest.mark.parametrize("content", ["prediction,group\n1,a\n0,a\n1,b\n", HEADER + "1,,a\n0,0.3,a\n1,,b\n"])
@@ -58,7 +52,7 @@ def test_control_characters_never_reach_the_terminal(run):
 
 
 def test_a_crash_is_not_a_failed_check(run, monkeypatch):
-    monkeypatch.setattr("fairness_checker.counting.count_outcomes", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("fairness_checker._reading.sources.read", lambda *_, **__: 1 / 0)
     result = run("equal-opportunity", "--file", "-")
     assert (result.exit_code, "internal error" in result.stderr) == (2, True)
 
@@ -82,9 +76,32 @@ def test_a_failed_write_leaves_the_old_report(run, write, tmp_path, monkeypatch)
     assert (old.read_text(), sorted(tmp_path.iterdir())) == ("old", [data, old])
 
 
-def test_the_input_is_never_overwritten(run, write):
-    path = write(CSV)
-    assert (run("audit", "--file", path, "--output", path).exit_code, path.read_text()) == (2, CSV)
+def test_no_input_is_overwritten_under_any_name(run, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    data, policy = write(CSV), write("threshold = 0.5", "policy.toml")
+    baseline = write(run("audit", "--file", data, "--format", "json").stdout, "then.json")
+    (tmp_path / "link.txt").symlink_to(data)
+    (tmp_path / "twin.txt").hardlink_to(data)
+    before = {path: path.read_bytes() for path in (data, policy, baseline)}
+    for output in (*before, "~/data.csv", tmp_path / "link.txt", tmp_path / "twin.txt"):
+        result = run("audit", "--file=~/data.csv", "--policy", policy, "--baseline", baseline, "--output", output)
+        assert (result.exit_code, "would overwrite" in result.stderr) == (2, True)
+    assert before == {path: path.read_bytes() for path in before}
+
+
+@pytest.mark.parametrize("name", ["part.parquet", "audit.json"])
+def test_nothing_is_written_inside_an_input_folder(run, write, name):
+    part = write(frame().to_parquet(), "table/part.parquet")
+    result = run("audit", "--file", part.parent, "--output", part.parent / name)
+    assert (result.exit_code, list(part.parent.iterdir()), part.read_bytes()[:4]) == (2, [part], b"PAR1")
+
+
+def test_one_pass_writes_several_formats(run, tmp_path):
+    outputs = [each for name in ("a.json", "a.html", "a.xml") for each in ("--output", tmp_path / name)]
+    result = run("audit", "--file", "-", *outputs, "--output", "-", "--format", "markdown", input=CSV)
+    assert (result.exit_code, result.stdout[:3]) == (1, "## ")
+    assert [path.read_text()[:5] for path in sorted(tmp_path.iterdir())] == ["<!doc", '{\n  "', "<?xml"]
+    assert run("audit", "--file", "-", *outputs[:2] * 2, input=CSV).exit_code == 2
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ SAME_COUNTS = {
     "line break in a cell": with_note('"one\n1,1,north,x\nthree"'),
     "line break in the header, windows line ends": with_note("x", '"a@b"').replace("\n", "\r\n").replace("@", "\n"),
     "odd quotes in the header": with_note("x", '"a" b'),
+    "a column that differs only in case": with_note("x", "GROUP"),
+    "a backslash before a closing quote": with_note('"C:\\data\\"'),
     "other columns share a name": with_note("x,y", "note,note"),
     "undecodable byte in an unused column": with_note("é").encode("cp1252"),
     "gzip": gzip.compress(CSV.encode()),
@@ -62,7 +64,7 @@ REFUSED = {
     "header only": (HEADER, "no rows"),
     "header and blank rows": (HEADER + ",,\n", "no rows"),
     "header past line 50": ("note\n" * 50 + CSV, "missing columns"),
-    "wanted name twice": (with_note("x", " GROUP"), "more than one column is named 'group'"),
+    "wanted name twice": (with_note("x", " group"), "more than one column is named 'group'"),
     "header repeated": (CSV + "\ufeff" + CSV, "header is repeated"),
     "data above the header": ("0,1,south\n" + CSV, "line 1 looks like data"),
     "unquoted comma": (CSV + "1,1,Asian, other\n", "line 11 has 4 fields where 3 are expected: '1,1,Asian, other'"),
@@ -71,7 +73,15 @@ REFUSED = {
     "line after a two-line cell": (with_note('"a\nb"') + "1\n", "line 20 has 1 field"),
     "open quote": (HEADER + '1,1,"north\n' + ROWS, "line 2 opens a quote"),
     "person with only an id": (with_note("x") + ",,,id7\n", "1 row of column 'group'"),
-    "totals row": (CSV + "4,6,Total\n", "column 'prediction' holds '4'"),
+    "totals row": (CSV + "4,6,Total\n", "'Total' is a totals row"),
+    "totals row with its word first": (CSV + "Grand total,6,\n", "'Grand total' is a totals row"),
+    "zero-filled hole": (with_note("x").replace("x\n1,1,north,x\n1,0,south,", "\0" * 24), "line 3 holds NUL"),
+    "zero-filled end": (CSV + "\0" * 512, "line 11 holds NUL"),
+    "hole in the header": (with_note("x").replace("note\n1,1,north,", "\0" * 15), "line 1 holds NUL"),
+    "quoted header repeated behind a mark": (("\ufeff" + ALL_QUOTED) * 2, "on line 11, the header is repeated"),
+    "header repeated in another order": (CSV + "actual,prediction,group\n" + ROWS, "on line 11, the header"),
+    "backslash before a quote": (with_note('"say \\"hi\\", then"'), "line 2 escapes a quote with a backslash"),
+    "json array": ('[{"prediction": 1}]', "one object on each line"),
     "unnamed code page": (CSV.replace("south", "süd").encode("cp1252"), "line 3 is not utf-8 text"),
     "unnamed utf-16": (CSV.encode("utf-16"), "--encoding"),
     "gzip cut short": (gzip.compress(CSV.encode())[:-3], "cut short"),
@@ -109,21 +119,21 @@ def test_a_late_open_quote_does_not_swallow_the_rows_after_it(write, rows_after)
         count_outcomes(write(content))
 
 
-def with_row_at_a_thread_boundary(row):
-    """20,000 rows of 1 KiB, and `row` as the first whole line after 16 MiB, where DuckDB starts its last thread."""
+def with_row_where_a_block_starts(row):
+    """20,000 rows of 1 KiB, and `row` near the start of a block, after sixteen that the fast path takes."""
     filler = "1,1,north," + "x" * 1013 + "\n"
     return "prediction,actual,group,note\n" + filler * 2**14 + row + filler * (20_000 - 2**14)
 
 
 @pytest.mark.parametrize("row", ["1,1,north\n", "1,1,north,x,y\n"])
-def test_a_malformed_row_where_a_thread_starts_is_refused(write, row):
+def test_a_malformed_row_where_a_block_starts_is_refused(write, row):
     with pytest.raises(InputError, match="line 16,386 has"):
-        count_outcomes(write(with_row_at_a_thread_boundary(row)))
+        count_outcomes(write(with_row_where_a_block_starts(row)))
 
 
 @pytest.mark.parametrize("row", ["   \n", ",\n", "\n"])
-def test_a_blank_row_where_a_thread_starts_loses_nothing(write, row):
-    assert count_outcomes(write(with_row_at_a_thread_boundary(row))) == {"north": Confusion(tp=20_000)}
+def test_a_blank_row_where_a_block_starts_loses_nothing(write, row):
+    assert count_outcomes(write(with_row_where_a_block_starts(row))) == {"north": Confusion(tp=20_000)}
 
 
 def test_one_late_aligned_quote_joins_its_group(write):

@@ -8,6 +8,7 @@ import pytest
 from fairlearn.metrics import demographic_parity_ratio, equal_opportunity_ratio, equalized_odds_difference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import quiet
 
 from fairness_checker import (
     Confusion,
@@ -26,7 +27,6 @@ from fairness_checker import (
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 BIT, GROUP = st.integers(0, 1), st.sampled_from("abcd")
 ROWS = st.lists(st.tuples(BIT, BIT, GROUP), max_size=40).filter(lambda rows: any(actual for actual, _, _ in rows))
-quiet = pytest.mark.filterwarnings("ignore::fairness_checker.errors.FairnessWarning")
 
 
 def ratio(rows):
@@ -53,6 +53,7 @@ def test_order_names_and_negatives_never_change_the_ratio(rows, random, names, n
     assert ratio(rows) == ratio(random.sample(rows, len(rows))) == ratio(renamed) == ratio(rows + negatives)
 
 
+@quiet
 @settings(SEEDED, max_examples=25)
 @given(ROWS)
 def test_agrees_with_fairlearn_where_every_group_has_both_outcomes(rows):

@@ -1,7 +1,8 @@
-"""The notebooks run, their saved text is current, and the package is their export."""
+"""The notebooks run, their saved outputs are current, and the package is their export."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -41,10 +42,15 @@ def test_the_package_is_the_export_of_the_notebooks(tmp_path):
     assert modules(tmp_path) == modules(ROOT), "run `make export`, and delete any module whose notebook is gone"
 
 
-def printed(path):
-    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
-    streams = [output for cell in cells for output in cell.get("outputs", []) if output.get("name") == "stdout"]
-    return "".join(line for output in streams for line in output["text"]).split()
+def shown(path):
+    """The words that a notebook's cells print or display. Pictures differ between machines, and are only counted."""
+    words = []
+    for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
+        for output in [] if "#| cluster\n" in cell["source"] else cell.get("outputs", []):
+            data = output.get("data", {"text/plain": output.get("text", []) * (output.get("name") == "stdout")})
+            texts = (["picture"] if kind.startswith("image/") else lines for kind, lines in sorted(data.items()))
+            words += " ".join("".join(lines) for lines in texts).split()
+    return [re.sub(r"(\d\.\d{10})\d+", r"\1", word) for word in words]  # the last digits of a float differ too
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +61,8 @@ def rerun(tmp_path_factory):
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=str)
-def test_a_notebook_runs_and_prints_what_it_saved(rerun, notebook):
-    assert printed(rerun / notebook) == printed(ROOT / notebook), "run `make outputs`"
+def test_a_notebook_runs_and_shows_what_it_saved(rerun, notebook):
+    assert shown(rerun / notebook) == shown(ROOT / notebook), "run `make outputs`"
 
 
 @pytest.mark.cluster

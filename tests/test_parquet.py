@@ -1,10 +1,13 @@
 """Parquet files and folders of parts."""
 
+import hashlib
+import os
+
 import pandas as pd
 import pytest
 from samples import COUNTS, CSV, NORTH, SOUTH, frame, with_note
 
-from fairness_checker import Confusion, Dataset, InputError, count_outcomes, run_audit
+from fairness_checker import Confusion, Dataset, FairnessWarning, InputError, count_outcomes, run_audit
 
 
 def test_a_file_by_any_name(write):
@@ -27,7 +30,7 @@ def test_partition_columns_come_from_below_the_folder_only(tmp_path, partitions)
 def test_a_null_partition_is_missing_and_one_named_null_is_not(write, tmp_path):
     part = frame().drop(columns="group").head(1).to_parquet()
     write(part, "out/group=NULL/part.parquet")
-    assert count_outcomes(tmp_path / "out") == {"NULL": Confusion(tp=1)}
+    assert count_outcomes(tmp_path / "out", exact_groups=True) == {"NULL": Confusion(tp=1)}
     write(part, "out/group=__HIVE_DEFAULT_PARTITION__/part.parquet")
     with pytest.raises(InputError, match="missing in 1 row of column 'group'"):
         count_outcomes(tmp_path / "out")
@@ -69,10 +72,65 @@ def test_no_part_is_skipped(write, tmp_path, name, content, message):
         count_outcomes(tmp_path / "out")
 
 
+def test_a_damaged_page_is_noticed_by_its_checksum(write):
+    settings = {"compression": None, "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    data = frame().to_parquet(**settings)
+    assert count_outcomes(write(data)) == COUNTS
+    with pytest.raises(InputError, match="damaged"):
+        count_outcomes(write(data.replace(b"north", b"south", 1)))
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/x", "metadata/v1.metadata.json"])
+def test_a_partition_inside_a_table_with_a_log(write, log):
+    write("{}", f"table/{log}")
+    with pytest.raises(InputError, match="deleted"):
+        count_outcomes(write(frame().to_parquet(), "table/year=2026/month=1/0.parquet").parent)
+
+
+def test_a_link_beside_its_target_is_counted_once(write):
+    part = write(frame().to_parquet(), "out/day=1/0.parquet")
+    folder = part.parent.parent
+    (folder / "a.parquet").symlink_to(part)
+    (folder / "current").symlink_to(part.parent)
+    (part.parent / "loop").symlink_to(folder)
+    with pytest.warns(FairnessWarning, match="'a.parquet' and 'current/0.parquet'|'current/0.parquet' and 'a.parquet'"):
+        assert count_outcomes(folder) == COUNTS
+    (folder / "day=2").symlink_to(part.parent)
+    with pytest.raises(InputError, match="one file in different partitions"):
+        count_outcomes(folder)
+
+
+@pytest.mark.parametrize("name", ["_b.parquet", ".b.parquet", "_temporary/0/b.parquet"])
+def test_a_part_that_is_skipped_for_its_name_is_mentioned(write, name):
+    write(frame().to_parquet(), f"out/{name}")
+    with pytest.warns(FairnessWarning, match=name.partition("/")[0]):
+        assert count_outcomes(write(frame().to_parquet(), "out/a.parquet").parent) == COUNTS
+
+
+def test_a_named_pipe_among_the_parts(write):
+    folder = write(frame().to_parquet(), "out/0.parquet").parent
+    os.mkfifo(folder / "_pipe")
+    assert count_outcomes(folder) == COUNTS
+    os.mkfifo(folder / "1.parquet")
+    with pytest.raises(InputError, match="not Parquet"):
+        count_outcomes(folder)
+
+
+def test_parts_with_different_types_have_the_same_groups(write):
+    write(frame().assign(group=1.0).to_parquet(), "out/0.parquet")
+    part = write(frame().assign(group="1").astype({"group": "category"}).to_parquet(), "out/1.parquet")
+    assert count_outcomes(part.parent) == {"1": NORTH + SOUTH + NORTH + SOUTH}
+
+
+def test_through_a_pipe(run):
+    result = run("audit", "--file", "-", "--format", "json", input=(data := frame().to_parquet()))
+    assert (result.exit_code, hashlib.sha256(data).hexdigest() in result.stdout) == (1, True)
+
+
 def test_unusable_columns(write, tmp_path):
     with pytest.raises(InputError, match="no Parquet files"):
         count_outcomes(tmp_path)
     with pytest.raises(InputError, match="more than one column"):
-        count_outcomes(write(frame().assign(Group="x").to_parquet()))
+        count_outcomes(write(frame().assign(Group="x").to_parquet()), group_col="GROUP")
     with pytest.raises(InputError, match="lists or records"):
         count_outcomes(write(frame().assign(group=[[1]] * 9).to_parquet()))

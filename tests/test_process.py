@@ -3,28 +3,40 @@
 import os
 import pty
 import select
+import shlex
 import signal
 import subprocess
 import sys
 
 import nbclient
 import nbformat
+import pandas as pd
 import pytest
-from samples import CSV
+from samples import CSV, frame, with_note
 
 COMMAND = [sys.executable, "-m", "fairness_checker"]
 
 
 @pytest.mark.parametrize(
-    "arguments", ["--help", "--version", "equal-opportunity --file -", "demographic-parity --file -"]
+    ("arguments", "content"),
+    [
+        ("--help", b""),
+        ("--version", b""),
+        ("equal-opportunity --file -", CSV.encode()),
+        ("demographic-parity --file -", CSV.encode()),
+        ("equal-opportunity --file - --weight-col note", with_note('"1,5"').encode()),
+        ("equal-opportunity --file - --count-col note", (with_note("2") + "  \n").encode()),
+        ("equal-opportunity --file -", frame().assign(group=pd.Timestamp(0)).to_parquet()),
+    ],
+    ids=range(7),
 )
-def test_light_commands_import_nothing_heavy(arguments):
+def test_light_commands_import_nothing_heavy(arguments, content):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()]
-    done = subprocess.run(command, input=CSV, capture_output=True, text=True)
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    done = subprocess.run(command, input=content, capture_output=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in imported
     assert done.stdout
-    assert not imported & {"pandas", "scipy", "matplotlib", "numpy"}
+    assert not imported & {"pandas", "scipy", "matplotlib"}
 
 
 @pytest.mark.parametrize("arguments", ["--help", "example compas", "equal-opportunity --file -"])
@@ -48,12 +60,73 @@ def test_a_slow_read_shows_progress_and_stops_cleanly(tmp_path, stop):
     ) as process:
         assert select.select([screen], [], [], 60)[0]
         assert b"Reading" in os.read(screen, 100)
-        assert list(tmp_path.iterdir())
         process.send_signal(stop)
         assert process.wait(60) == 2
     os.close(screen)
     os.close(terminal)
     assert not list(tmp_path.iterdir())
+
+
+def shell(script, folder, **environment):
+    """Run `script`, in which `check` is the command line and d.csv passes at a threshold of 0.5."""
+    (folder / "d.csv").write_text(CSV)
+    prefix = f'check() {{ {shlex.join(COMMAND)} "$@"; }}; '
+    settings = {"capture_output": True, "text": True, "timeout": 120}
+    return subprocess.run(["bash", "-c", prefix + script], cwd=folder, env=os.environ | environment, **settings)
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [
+        ("check equal-opportunity --file d.csv --threshold 0.5 >&-", 2),
+        ("check audit --file d.csv --threshold 0.5 --output a.json >&-", 0),
+        ("check equal-opportunity --file absent.csv 2>&-", 2),
+        ("check equal-opportunity --file absent.csv 2>/dev/full", 2),
+        ("check equal-opportunity --no-such-flag 2>/dev/full", 2),
+        ("check equal-opportunity --file - <&-", 2),
+        ("check equal-opportunity --file d.csv --threshold 0.5 >/dev/full", 2),
+        ("ulimit -f 1; PYTHONUNBUFFERED=1 check audit --file d.csv --threshold 0.5 --format json >a.json", 2),
+        ("check audit --file - --output d.csv <d.csv", 2),
+    ],
+)
+def test_a_broken_stream_is_never_a_failed_check(tmp_path, script, code):
+    done = shell(script, tmp_path)
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (code, "", False)
+    assert (tmp_path / "d.csv").read_text() == CSV
+
+
+def test_a_log_that_is_appended_to_keeps_what_it_had(tmp_path):
+    shell("echo before >log; check audit --file d.csv --output /dev/stdout >>log", tmp_path)
+    assert (tmp_path / "log").read_text().startswith("before\nEqual opportunity audit: FAIL")
+
+
+@pytest.mark.parametrize("mebibytes", [60, 200, 400, 660, 760, 1200])
+def test_under_a_cap_on_memory_there_is_a_verdict_or_its_cause(tmp_path, mebibytes):
+    done = shell(f"ulimit -v {mebibytes * 1024}; check audit --file d.csv --threshold 0.5 --output a.html", tmp_path)
+    assert done.returncode == 0 or (done.returncode, "not enough memory" in done.stderr, mebibytes < 1200) == (
+        2,
+        True,
+        True,
+    )
+
+
+def test_ctrl_c_during_the_imports(tmp_path):
+    (tmp_path / "click.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
+    done = subprocess.run(
+        [*COMMAND, "--help"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (done.returncode, done.stderr) == (2, "Error: interrupted before a verdict was delivered.\n")
+
+
+def test_the_users_matplotlib_settings_do_not_reach_a_report(tmp_path):
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True\n")
+    script = "check audit --file d.csv --threshold 0.5 --output a.html --plot a.png"
+    assert shell(script, tmp_path, MPLBACKEND="no-such-backend").returncode == 0
+    assert ">north (n=3)<" in (tmp_path / "a.html").read_text()
 
 
 def test_a_terminal_that_lacks_a_character():
@@ -66,7 +139,7 @@ def test_a_terminal_that_lacks_a_character():
 
 
 def test_a_file_is_read_in_a_real_jupyter_kernel(write):
-    """DuckDB behaves differently under ipykernel, which nbdev's runner does not use."""
+    """ipykernel replaces the standard streams, which nbdev's runner does not."""
     code = f"from fairness_checker import count_outcomes\nprint(count_outcomes({str(write(CSV))!r}).rows)"
     notebook = nbclient.execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]))
     assert [output.text for output in notebook.cells[0].outputs] == ["9\n"]

@@ -1,0 +1,40 @@
+"""Rules of the package's shape that import-linter does not check."""
+
+import ast
+import inspect
+
+import pytest
+from samples import ROOT
+
+from fairness_checker import count_arrays, count_outcomes, propose_repair, run_audit
+from fairness_checker._core.options import Policy, ReadOptions, declared
+from fairness_checker.cli import cli
+
+OPTIONS = declared(ReadOptions, Policy)
+
+
+def test_no_module_imports_a_private_name_of_another():
+    imported = [
+        (path.name, alias.name)
+        for path in ROOT.glob("fairness_checker/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    ]
+    assert imported
+    assert [(module, name) for module, name in imported if name.startswith("_")] == []
+
+
+def test_every_option_is_a_keyword_and_a_flag_of_the_audit():
+    assert OPTIONS.keys() <= inspect.signature(run_audit).parameters.keys()
+    assert OPTIONS.keys() <= {flag.name for flag in cli.commands["audit"].params}
+
+
+@pytest.mark.parametrize("function", [run_audit, count_outcomes, count_arrays, propose_repair])
+def test_a_signature_has_the_declared_defaults(function):
+    parameters = inspect.signature(function).parameters
+    given = {name: each.default for name, each in parameters.items() if name in OPTIONS and each.default is not None}
+    assert (ReadOptions.of(given).model_dump(), Policy.of(given).model_dump()) == (
+        ReadOptions().model_dump(),
+        Policy().model_dump(),
+    )
