@@ -12,6 +12,7 @@ from fairness_checker import (
     Dataset,
     FairnessWarning,
     InputError,
+    Tally,
     compute_demographic_parity,
     count_arrays,
     count_outcomes,
@@ -92,6 +93,42 @@ def test_typed_cells(convert):
     assert count_outcomes(convert(table)) == {"1": NORTH, "2": SOUTH}
 
 
+def test_counts_weights_slices_and_models(convert):
+    table = frame(
+        "month,group,actual,old,new,n,w\n1,a,1,1,1,3,0.5\n1,a,1,0,1,1,2.5\n1,a,1,0,0,4,0\n1,a,1,0,0,0,9\n1,a,1,0,0,2,\n"
+        "1,a,1,0,0,999,1\n1,b,1,1,0,2000000000,1\n2,a,1,1,1,1,1\n"
+    )
+    options = {
+        "prediction_col": ["old", "new"],
+        "by": "month",
+        "count_col": "n",
+        "weight_col": "w",
+        "missing_value": 999,
+    }
+    with pytest.warns(FairnessWarning):
+        audit = run_audit(convert(table), drop_missing=True, **options)
+    entry = audit.attribute(model="old", slice=1)
+    a, b = entry.groups
+    assert (a.tp, a.fn, a.tpr, b.tp, entry.rows_dropped, entry.rows_read) == (3, 1, 0.375, 2 * 10**9, 3, 2 * 10**9 + 11)
+    assert (vars(a.weights["tp"]), len(audit.attributes)) == ({"total": 1.5, "squares": 0.75, "largest": 0.5}, 4)
+    for column, value in (("n", 1.5), ("w", -1.0), ("w", np.inf)):
+        with pytest.raises(InputError, match=f"column '{column}' holds"):
+            run_audit(convert(table.assign(**{column: value})), **options)
+
+
+def test_a_confusion_table_and_a_telling_name(convert):
+    with pytest.warns(FairnessWarning, match="--weight-col"):
+        assert count_outcomes(convert(Tally(COUNTS).to_dataframe().assign(weight=1))) == COUNTS
+
+
+def test_dates_as_groups(convert):
+    assert list(count_outcomes(convert(frame().assign(group=pd.Timestamp("2026-01-01"))))) == ["2026-01-01"]
+
+
+def test_an_empty_frame_counts_as_nobody(convert):
+    assert count_outcomes(convert(frame()[:0])) == {}
+
+
 def test_several_attributes(convert):
     audit = run_audit(convert(frame().assign(copy=lambda table: table["group"])), group_col=["group", "copy"])
     assert [attribute.equal_opportunity.ratio for attribute in audit.attributes] == [0.5, 0.5]
@@ -142,7 +179,22 @@ def test_other_objects_are_refused(source):
         count_outcomes(source)
 
 
-@pytest.mark.parametrize("column", [list, tuple, iter, np.array, pd.Series, pd.Categorical, pl.Series, pa.array])
+@pytest.mark.parametrize(
+    "column",
+    [
+        list,
+        tuple,
+        iter,
+        np.array,
+        pd.Series,
+        pd.Categorical,
+        pl.Series,
+        pa.array,
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda values: np.array(values)[:, None],
+    ],
+)
 def test_arrays(column):
     y_pred, y_true, group = (column(values.tolist()) for _, values in frame(CSV).items())
     assert count_arrays(y_true, y_pred, group) == COUNTS

@@ -1,18 +1,20 @@
 """Every format is well formed, and keeps the user's text as text."""
 
 import json
+import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
-from samples import STORED, holds
+from samples import STORED, holds, tally_of
 
 from fairness_checker import (
     AuditReport,
     Confusion,
     FairnessReport,
+    FairnessWarning,
     Tally,
     load_example,
     plot_tpr,
@@ -93,6 +95,36 @@ def test_junit_has_a_case_per_attribute_and_gate():
     assert root.find(".//testcase[failure]").get("name") == "group: max_odds_gap"
 
 
+@pytest.mark.parametrize(("strict", "tag"), [(True, "failure"), (False, "skipped")])
+def test_junit_agrees_with_the_exit_code_on_an_inconclusive_gate(strict, tag):
+    with pytest.warns(FairnessWarning):
+        report = run_audit(tally_of((900, 100, 0, 0), (900, 100, 7, 3)), max_odds_gap=0.1, require_evidence=strict)
+    root = ElementTree.fromstring(render_audit(report, "junit"))
+    assert ([[child.tag for child in case] for case in root.iter("testcase")], report.overall_pass) == (
+        [[], [tag]],
+        not strict,
+    )
+    assert all(each.get("time") for each in (root, *root, *root.iter("testcase")))
+
+
+def test_markdown_mentions_nobody():
+    report = audit_of(["@octo-cat", "ward #1", "`@a`@b|GH-2"], title="@team")
+    tokens = [
+        child
+        for token in MarkdownIt().enable("table").parse(render_audit(report, "markdown"))
+        for child in token.children or []
+    ]
+    assert {each.content for each in tokens if each.type == "code_inline"} == {
+        "@octo-cat",
+        "#1",
+        "@a",
+        "@b",
+        "GH-2",
+        "@team",
+    }
+    assert not [each.content for each in tokens if each.type == "text" and re.search(r"@\w|#\d", each.content)]
+
+
 def test_plots_draw_the_rates_on_the_given_axes():
     report, (left, right) = run_audit(load_example("loans")), Figure().subplots(2)
     assert plot_tpr(report, ax=left) is left
@@ -112,6 +144,8 @@ def test_many_groups_are_cut_aloud():
     [
         ("audit_v1.json", lambda text: AuditReport.model_validate_json(text).model_dump_json()),
         ("report_v1.json", lambda text: FairnessReport.model_validate_json(text).model_dump_json()),
+        ("tally_v2.json", lambda text: Tally.from_json(text).to_json()),
+        ("audit_v1_sliced.json", lambda text: AuditReport.model_validate_json(text).model_dump_json()),
         ("tally_v1.json", lambda text: Tally.from_json(text).to_json()),
     ],
 )

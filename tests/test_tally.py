@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
-from samples import COUNTS, CSV, NORTH, frame
+from samples import COUNTS, CSV, HEADER, NORTH, frame, relabelled
 
 from fairness_checker import (
     Confusion,
@@ -19,6 +19,8 @@ from fairness_checker import (
     compute_equal_opportunity,
     count_arrays,
     count_outcomes,
+    render_audit,
+    run_audit,
 )
 
 ROW = st.tuples(st.integers(0, 1), st.integers(0, 1), st.sampled_from(["a", "A", " a", "b", "B"]))
@@ -53,6 +55,74 @@ def test_counts_made_differently_do_not_add(other):
 def test_counts_without_outcomes_get_no_tpr():
     with pytest.raises(InputError, match="without outcomes"):
         compute_equal_opportunity(count_outcomes(frame(), actual_col=None))
+
+
+def test_counts_without_outcomes_show_no_true_or_false_positives():
+    tally = Tally.from_json(count_outcomes(frame(), actual_col=None).to_json())
+    assert tally.to_dataframe().to_dict("list") == {
+        "group": ["north", "south"],
+        "predicted_positive": [2, 2],
+        "predicted_negative": [2, 3],
+    }
+    assert not [
+        text for text in (repr(tally), repr(tally["north"]), tally._repr_html_()) if "fp" in text or "tp" in text
+    ]
+    assert Tally.from_dataframe(tally.to_dataframe()).provenance.actuals is None
+
+
+def by(name):
+    return count_outcomes(frame().rename(columns={"group": name}), group_col=name)
+
+
+def test_a_tally_is_audited_only_under_its_own_name():
+    assert [run_audit(by("race"), **options).attribute().name for options in ({}, {"group_col": "Race"})] == [
+        "race",
+        "Race",
+    ]
+    with pytest.raises(InputError, match="by 'race', not by 'sex'"):
+        run_audit(by("race"), group_col="sex")
+    for nameless in (
+        Tally(COUNTS),
+        count_arrays(frame()["actual"], frame()["prediction"], frame()["group"]),
+        Dataset.from_dataframe(frame()),
+    ):
+        assert run_audit(nameless, group_col="sex").attribute().name == "sex"
+
+
+def test_the_record_holds_what_was_applied_and_nothing_else():
+    tally = count_outcomes(frame(relabelled("ok", "bad")), positive_prediction="ok", positive_actual="ok")
+    for report in (
+        run_audit(tally, drop_missing=True, encoding="cp1252", actual_col="y"),
+        run_audit(
+            frame(relabelled("ok", "bad")),
+            positive_prediction="ok",
+            positive_actual="ok",
+            encoding="cp1252",
+            sheet="May",
+        ),
+    ):
+        assert report.settings.model_dump(exclude_defaults=True) == {
+            "group_cols": ["group"],
+            "positive_prediction": ("ok",),
+            "positive_actual": ("ok",),
+        }
+        assert "positive-prediction ok" in render_audit(report)
+
+
+def test_tallies_of_different_attributes_add_with_a_warning():
+    with pytest.warns(FairnessWarning, match="different columns, 'race' and 'sex'"):
+        by("race") + by("sex")
+    assert (Tally(COUNTS) + by("race")).provenance.group_col == "race"
+
+
+def test_an_empty_batch_and_one_without_the_positive_value_merge(write):
+    table, named = frame(relabelled("ok", "bad")), {"positive_prediction": "ok", "positive_actual": "ok"}
+    batches = [count_outcomes(each, **named) for each in (table[:0], write(HEADER), table[6:7], table.drop(6))]
+    assert sum(Tally.from_json(each.to_json()) for each in batches) + count_arrays([], [], []) == COUNTS
+    for total, message in ((sum(batches[:2]), "no rows"), (sum(batches[:3]), "'prediction' never holds 'ok'")):
+        for judge in (compute_equal_opportunity, run_audit):
+            with pytest.raises(InputError, match=message):
+                judge(total)
 
 
 def test_counts_from_a_warehouse():

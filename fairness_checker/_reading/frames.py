@@ -80,7 +80,7 @@ def _without_blank_rows(frame: _Frame) -> _Frame:
     cells = [filled(name, dtype) for name, dtype in frame.collect_schema().items()]
     return frame.filter(nw.any_horizontal(*cells, ignore_nulls=True))
 
-# %% ../../nbs/api/reading/14_frames.ipynb #f7df853b
+# %% ../../nbs/api/reading/14_frames.ipynb #8b8ecc62
 def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame:
     """`frame` with the factor to sum in a column named after the role, and the other in the amount's place."""
     name, (low, high) = f"c{column.place}", summable_range(column)
@@ -92,7 +92,7 @@ def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame
     for missing in missing_numbers(options):
         plain &= value != missing
     if column.role == "count":
-        plain &= value.clip(0.0, high) % 1 == 0
+        plain &= value.clip(0.0, high).floor() == value
     return frame.with_columns(
         nw.when(plain).then(value).otherwise(1.0).alias(column.role),
         nw.when(plain).then(1.0).otherwise(nw.col(name)).alias(name),

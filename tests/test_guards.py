@@ -1,0 +1,118 @@
+"""Tables that are not one row per person, and formats beside CSV."""
+
+import gzip
+import io
+
+import pandas as pd
+import pytest
+from samples import COUNTS, CSV, frame, table_of, with_note
+
+from fairness_checker import FairnessWarning, InputError, Tally, count_outcomes, load_example, run_audit
+
+PEOPLE = load_example("loans")
+GROUPED = PEOPLE.value_counts(["group", "prediction", "actual"]).rename("n").reset_index()
+SPLIT = PEOPLE.value_counts().rename("n").reset_index()
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"),
+    [
+        ("n", "--count-col"),
+        ("Freq", "--count-col"),
+        ("count(*)", "--count-col"),
+        ("sample_weight", "--weight-col"),
+        ("Model ID", "--by"),
+    ],
+)
+def test_a_telling_name_gets_a_warning_that_can_be_silenced(run, name, flag):
+    result = run("equal-opportunity", "--file", "-", input=with_note("2", name))
+    assert (result.exit_code, flag in result.stderr) == (1, True)
+    assert run("equal-opportunity", "--file", "-", "--ignore-col", name, input=with_note("2", name)).stderr == ""
+
+
+@pytest.mark.parametrize("command", ["equal-opportunity", "audit", "repair"])
+@pytest.mark.parametrize(
+    "table",
+    [GROUPED, SPLIT, SPLIT.assign(share=SPLIT["n"] / 2001 + SPLIT.index).reset_index()],
+    ids=["plain", "split", "with measures"],
+)
+def test_the_commands_refuse_an_aggregated_table_and_the_library_warns(run, write, command, table):
+    for path in (write(table.to_csv(index=False)), write(table.to_parquet(), "table.parquet")):
+        result = run(command, "--file", path)
+        assert (result.exit_code, "--count-col" in result.stderr) == (2, True)
+        assert [run(command, "--file", path, flag, "n").exit_code for flag in ("--count-col", "--ignore-col")] == [0, 0]
+    with pytest.warns(FairnessWarning, match="table of counts"):
+        assert count_outcomes(table).rows == len(table)
+
+
+@pytest.mark.parametrize("rows", [12, 40, 2000])
+def test_people_with_an_id_an_age_and_an_n_are_not_refused(run, rows):
+    people = (
+        PEOPLE.sample(rows, random_state=0)
+        .reset_index()
+        .assign(n=lambda t: t.index % 5, age=lambda t: 18 + t["index"] % 60)
+    )
+    result = run("equal-opportunity", "--file", "-", input=people.to_csv(index=False))
+    assert (result.exit_code != 2, "--count-col" in result.stderr) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (table_of((1, 2, 3, 4), (5, 6, 7, 8)) + "Total,6,8,10,12\n", {}),
+        (table_of((1, 2, 3, 4), (5, 6, 7, 8)) + "All,6,8,10,12\n", {}),
+        (GROUPED.to_csv(index=False) + "Grand Total,,,2000\n", {"count_col": "n", "drop_missing": True}),
+        (SPLIT.to_csv(index=False) + "1,1,A,Total,160\n", {"count_col": "n"}),
+        (CSV + "4,6,TOTAL\n", {"positive_prediction": 1, "positive_actual": 1}),
+    ],
+)
+def test_a_totals_row_is_refused_as_what_it_is(write, content, options):
+    for source in (write(content), frame(content)):
+        with pytest.raises(InputError, match="is a totals row"):
+            count_outcomes(source, **options)
+
+
+def test_people_may_be_called_total(write):
+    assert list(count_outcomes(write(CSV.replace("north", "Total")))) == ["Total", "south"]
+    with pytest.raises(InputError, match="totals row"):
+        Tally.from_dataframe(frame(table_of((1, 2, 3, 4)) + "Total,1,2,3,4\n"))
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        for name, table in sheets.items():
+            table.to_excel(book, sheet_name=name, startrow=3, startcol=2, index=False)
+    return file.getvalue()
+
+
+def test_a_workbook_needs_a_sheet_only_if_several_fit(write):
+    notes, empty = pd.DataFrame({"about": ["May"]}), pd.DataFrame()
+    assert count_outcomes(write(workbook(Empty=empty, Notes=notes, May=frame(CSV + ",,\n")))) == COUNTS
+    both = write(workbook(May=frame().head(2), June=frame()))
+    with pytest.raises(InputError, match=r"'May' and 'June' all have.*--sheet"):
+        count_outcomes(both)
+    assert (count_outcomes(both, sheet="june"), run_audit(both, sheet="june").settings.sheet) == (COUNTS, "June")
+    with pytest.raises(InputError, match="no sheet 'July'"):
+        count_outcomes(both, sheet="July")
+    with pytest.raises(InputError, match=r"missing columns.*'about'"):
+        count_outcomes(write(workbook(Notes=notes)))
+
+
+@pytest.mark.parametrize("limit", ["_MOST_BYTES", "_MOST_UNPACKED"])
+def test_a_workbook_has_a_size_limit(write, monkeypatch, limit):
+    monkeypatch.setattr(f"fairness_checker._reading.workbooks.{limit}", 1000)
+    with pytest.raises(InputError, match="over the limit"):
+        count_outcomes(write(workbook(May=frame())))
+
+
+def test_json_lines(write):
+    lines = frame().astype({"prediction": bool}).assign(groups=[[]] * 9).to_json(orient="records", lines=True)
+    for content in (lines, "\ufeff" + lines.replace("\n", "\r\n\n"), gzip.compress(lines.encode())):
+        assert count_outcomes(write(content)) == COUNTS
+    for late, message in (
+        ('{"id": 7}', "missing in 1 row"),
+        ('{"group": "a"', "line 2,701 is not"),
+        ('{"group": [1]}', "list"),
+    ):
+        with pytest.raises(InputError, match=message):
+            count_outcomes(write(lines * 300 + late))

@@ -1,0 +1,124 @@
+"""The first screen of a report."""
+
+import re
+
+import pytest
+from matplotlib.figure import Figure
+from samples import STORED, frame, quiet, tally_of
+
+from fairness_checker import (
+    AuditReport,
+    Confusion,
+    FairnessWarning,
+    Tally,
+    load_example,
+    plot_tpr,
+    render_audit,
+    run_audit,
+)
+
+
+def opening(report, format):
+    document = render_audit(report, format)
+    if format == "html":
+        return " ".join(
+            re.sub(r"(?s)<figure.*</figure>|<[^>]*>", " ", document.partition("<body>")[2].partition("</section>")[0])
+            .replace("&#39;", "'")
+            .split()
+        )
+    return " ".join(
+        re.split(r"\n== |\n(?:### )?Warnings\n|<details>", document)[0].replace("|", " ").replace("\\", "").split()
+    )
+
+
+def crowded():
+    """Three attributes with twelve groups under the line each."""
+    rows = (
+        f"group {n},band {n},site {n},{90 if n == 0 else 30 + n},{10 if n == 0 else 70 - n},{5 + 3 * n},80\n"
+        for n in range(13)
+    )
+    return frame("race,age,region,tp,fn,fp,tn\n" + "".join(rows))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_every_verdict_and_group_under_the_line_fits_in_300_words(format):
+    text = opening(run_audit(crowded(), group_col=["race", "age", "region"], max_odds_gap=0.1), format)
+    assert len(text.split()) <= 300
+    assert all(f"'{kind} {n}'" in text for kind in ("group", "band", "site") for n in range(1, 11))
+    assert (text.count("and 2 more"), "The question" in text, "What to do next" in text) == (3, True, True)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_the_users_words(format):
+    report = run_audit(
+        load_example("tenant-screening"), title="Loan model", outcome_name="repaid", decision_name="were approved"
+    )
+    text = opening(report, format)
+    assert "Loan model: PASS" in text
+    assert "Of 1,270 people in 'White' who repaid, 76% were approved." in text
+
+
+def test_without_them_the_columns_speak():
+    people = (
+        load_example("compas").rename(columns={"actual": "rearrested"}).replace({"prediction": {1: "High", 0: "Low"}})
+    )
+    text = opening(run_audit(people, actual_col="rearrested", positive_prediction="High"), "text")
+    assert "with rearrested = 1, 32% got prediction = High" in text
+    assert "Under it: 'Other' (32%), 'Hispanic' (44%), 'Caucasian' (52%) and 'Asian' (67%)." in text
+
+
+@quiet
+def test_many_slices_show_the_worst_and_then_all():
+    table = frame(
+        "day,group,tp,fn,fp,tn\n"
+        + "".join(f"{day},a,90,10,1,9\n{day},b,{95 - day // 2},{5 + day // 2},1,9\n" for day in range(60))
+    )
+    report = run_audit(table, by="day")
+    assert len(opening(report, "text").split()) <= 300
+    assert "of 60 verdicts: 12 fail and 48 pass" in opening(report, "text")
+    assert "group (day 0) " in render_audit(report).partition("All verdicts")[2].partition("\n==")[0]
+
+
+def test_a_share_just_under_the_line_is_not_printed_as_on_it():
+    assert "the line is 72.0%. Under it: 'b' (71.9%)" in opening(
+        run_audit(tally_of((900, 100, 1, 9), (719, 281, 1, 9))), "text"
+    )
+
+
+def test_each_term_is_explained_once():
+    text = " ".join(render_audit(run_audit(load_example("loans"), group_col=["group", "age_band"])).split())
+    assert [text.count(term) for term in ("Demographic parity ratio:", "Base rate:", "TPR (true positive rate):")] == [
+        1,
+        1,
+        1,
+    ]
+    assert "A 1,000 20.0% 88.0%" in text  # size, base rate and accuracy
+    assert "0.800 [0.738, 0.853]" in text
+
+
+def test_a_small_group_casts_no_doubt_on_firm_evidence():
+    assert "the exact ratio is uncertain. The verdict allows for that." in " ".join(
+        run_audit(load_example("compas")).attribute().summary
+    )
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "junit"])
+def test_an_audit_of_the_first_release_still_renders(format):
+    report = AuditReport.model_validate_json((STORED / "audit_v1.json").read_text())
+    assert "the FPR gap 0.2500 exceeds 0.20" in " ".join(render_audit(report, format).split())
+
+
+def test_a_legend_explains_both_markers():
+    legend = plot_tpr(run_audit(load_example("compas")), ax=Figure().subplots()).get_legend()
+    meanings = {
+        text.get_text(): handle.get_marker()
+        for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True)
+    }
+    assert (meanings["Reaches the line"], meanings["Under the line"]) == ("o", "X")
+
+
+def test_a_name_that_no_font_has_is_spelled_out():
+    report = run_audit(Tally({"\U00030001": Confusion(8, 2, 1, 9), "b": Confusion(9, 1, 1, 9)}))
+    with pytest.warns(FairnessWarning, match="No installed font"):
+        assert plot_tpr(report, ax=Figure().subplots()).get_yticklabels()[0].get_text() == r"\U00030001 (n=10)"
+    assert "\U00030001 (n=10)" in render_audit(report, "html")
