@@ -19,31 +19,43 @@ website:
   search: true
   sidebar:
     style: docked
-    collapse-level: 2
+    collapse-level: 1
     contents:
       - text: Overview
         href: index.ipynb
       - section: Course
+        expanded: true
         contents: learn/*.ipynb
       - section: Guides
+        expanded: true
         contents:
           - guides/check_a_csv.ipynb
+          - guides/which_table.ipynb
           - guides/audit_a_csv.ipynb
+          - guides/after_the_verdict.ipynb
           - guides/scikit_learn.ipynb
           - guides/ci_gate.ipynb
           - guides/large_data.ipynb
           - guides/input_rules.ipynb
           - guides/performance.ipynb
       - section: Reference
+        expanded: true
         contents:
-          - guides/cli.ipynb
-          - api/43_package.ipynb
+          - reference/python.ipynb
+          - reference/results.ipynb
+          - reference/policy.ipynb
+          - reference/commands.ipynb
           - acceptance.ipynb
-          - section: Source
-            contents: api/*.ipynb
-          - section: "Source: reading data"
-            contents: api/sources/*.ipynb
-          - section: "Source: report formats"
-            contents: api/render/*.ipynb
-          - section: "Source: command line"
+      - section: How it works
+        contents:
+          - auto: api/*.ipynb
+          - section: The core
+            contents: api/core/*.ipynb
+          - section: Reading
+            contents: api/reading/*.ipynb
+          - section: Judging
+            contents: api/judging/*.ipynb
+          - section: Reports
+            contents: api/reports/*.ipynb
+          - section: The command line
             contents: api/cli/*.ipynb
