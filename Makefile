@@ -26,8 +26,8 @@ $(VENV)/.notebooks: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable '.[notebooks]'
 	@touch $@
 
-demo: $(VENV)/.base ## Run the check on a bundled example
-	$(BIN)/fairness-checker example tenant-screening | $(BIN)/fairness-checker equal-opportunity --file -
+demo: $(VENV)/.base ## Run the check on a bundled example, which fails it
+	$(BIN)/fairness-checker example compas | $(BIN)/fairness-checker equal-opportunity --file - --favourable negative; [ $$? = 1 ]
 
 course: $(VENV)/.notebooks ## Open the first lesson in JupyterLab
 	$(BIN)/jupyter lab --ServerApp.root_dir=nbs nbs/learn/1_equal_opportunity.ipynb
@@ -69,14 +69,16 @@ docs: quarto $(VENV)/.dev ## Render the site into _docs/ and check its links (ne
 # The README lies one folder above its notebook, so its links gain that folder.
 readme: docs ## Write README.md from nbs/index.ipynb (needs Quarto)
 	$(BIN)/nbdev-readme
-	perl -pi -e 's{(\]\(|src=")(learn|guides|api|images)/}{$$1nbs/$$2/}g' README.md
+	perl -pi -e 's{(\]\(|src=")(learn|guides|reference|api|images)/}{$$1nbs/$$2/}g' README.md
 
 bench: $(VENV)/.dev ## Measure speed and memory beside Fairlearn, DuckDB and Polars
 	$(BIN)/python benchmarks/files.py
 	$(BIN)/python benchmarks/in_memory.py
 
-coverage-study: $(VENV)/.dev ## Simulate how often the intervals hold the truth
+coverage-study: $(VENV)/.dev ## Simulate how often the intervals hold the truth, and the notes and the baseline gate fire
 	$(BIN)/python benchmarks/interval_coverage.py
+	$(BIN)/python benchmarks/weighted_coverage.py
+	$(BIN)/python benchmarks/false_alarms.py
 
 clean: ## Remove everything that make has built
 	rm -rf $(VENV) .quarto-env .bench-data _docs _proc build dist *.egg-info

@@ -1,4 +1,4 @@
-"""Seeded six-column tables. `python data.py ROWS GROUPS PATH` saves one as CSV."""
+"""Seeded six-column tables. `python data.py ROWS GROUPS FORM PATH` saves one as CSV."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 BATCH = 1_000_000
+FORMS = {"plain": {}, "malformed": {}, "quoted": {"quote_style": "always"}, "crlf": {"line_terminator": "\r\n"}}
 
 
 def table(rows: int, groups: int, first_id: int = 0) -> pl.DataFrame:
@@ -26,13 +27,15 @@ def table(rows: int, groups: int, first_id: int = 0) -> pl.DataFrame:
     )
 
 
-def save(rows: int, groups: int, path: Path) -> None:
+def save(rows: int, groups: int, form: str, path: Path) -> None:
     partial = path.with_suffix(".partial")
     with partial.open("wb") as file:
         for start in range(0, rows, BATCH):
-            table(min(BATCH, rows - start), groups, start).write_csv(file, include_header=start == 0)
+            table(min(BATCH, rows - start), groups, start).write_csv(file, include_header=start == 0, **FORMS[form])
+        if form == "malformed":
+            file.write(b"0,40,0.5,group 1, or 2,1,1\n")
     partial.rename(path)
 
 
 if __name__ == "__main__":
-    save(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
+    save(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Path(sys.argv[4]))

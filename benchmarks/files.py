@@ -6,6 +6,7 @@ This process imports nothing large, because a child's peak memory starts from it
 import json
 import math
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -26,11 +27,11 @@ class Run:
     output: str
 
 
-def csv_of(rows: int, groups: int = 6) -> Path:
-    path = HERE.parent / ".bench-data" / f"{rows}-rows-{groups}-groups.csv"
+def csv_of(rows: int, groups: int = 6, form: str = "plain") -> Path:
+    path = HERE.parent / ".bench-data" / f"{rows}-rows-{groups}-groups-{form}.csv"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        subprocess.run([sys.executable, HERE / "data.py", str(rows), str(groups), path], check=True)
+        subprocess.run([sys.executable, HERE / "data.py", str(rows), str(groups), form, path], check=True)
     return path
 
 
@@ -75,23 +76,54 @@ def race(rows: int, repeats: dict[str, int], groups: int = 6) -> None:
         print_row(f"{rows:,} rows, {groups:,} groups", tool, runs[tool], runs[OURS])
 
 
-def wrong_column(option: str, column: str) -> None:
-    runs = [measure([*command(OURS, csv_of(10 * MILLION)), option, column]) for _ in range(5)]
-    if any(run.exit_code != 2 for run in runs):
-        sys.exit(f"{option} {column} was not refused")
-    print_row(f"refusing `{option} {column}`", OURS, runs, runs)
+def beside_the_plain_run(rows: int, base: str, variants: dict[str, tuple[str, str]], repeats: int) -> None:
+    """Time each variant, a form of the file and a shell command, in turns with `base` on the plain file."""
+    variants = {"plain": ("plain", base)} | variants
+    paths = {name: csv_of(rows, form=form) for name, (form, _) in variants.items()}
+    runs: dict[str, list[Run]] = {name: [] for name in variants}
+    for _ in range(repeats):
+        for name, (_, line) in variants.items():
+            script = line.format(
+                check=shlex.quote(str(command(OURS, paths[name])[0])), file=shlex.quote(str(paths[name]))
+            )
+            runs[name].append(run := measure(["bash", "-c", script]))
+            if (run.exit_code == 2) != name.startswith("refusing"):
+                sys.exit(f"{name}: exit code {run.exit_code}")
+    medians = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
+    for name, seconds in medians.items():
+        times, size = seconds / medians["plain"], paths[name].stat().st_size / paths["plain"].stat().st_size
+        peak = max(run.mebibytes for run in runs[name])
+        work = f"`{base.split()[1]}`, {rows // MILLION} million rows, {name}"
+        print(f"| {work} | {seconds:.2f} | {times:.2f} | {times / size:.2f} | {peak:,.0f} |", flush=True)
+
+
+def other_forms() -> None:
+    check, audit = "{check} equal-opportunity --file {file}", "{check} audit --file {file}"
+    weighted = {"weighted": ("plain", f"{check} --weight-col score")}
+    sliced = {"in 72 slices": ("plain", f"{audit} --by age")}
+    forms = {
+        "every cell quoted": ("quoted", check),
+        "CRLF": ("crlf", check),
+        "through a pipe": ("plain", "cat {file} | {check} equal-opportunity --file -"),
+        "refusing a malformed last row": ("malformed", check),
+        "refusing an id as the group": ("plain", f"{check} --group-col id"),
+        "refusing a score as the decision": ("plain", f"{check} --prediction-col score"),
+    }
+    print("\n| Work | Median s | ÷ plain | ÷ plain, per byte | Peak MiB |\n|---|--:|--:|--:|--:|")
+    beside_the_plain_run(10 * MILLION, check, forms | weighted, repeats=5)
+    beside_the_plain_run(100 * MILLION, check, weighted, repeats=1)
+    beside_the_plain_run(10 * MILLION, audit, sliced, repeats=5)
+    beside_the_plain_run(100 * MILLION, audit, sliced, repeats=1)
 
 
 def main() -> None:
     print("| Work | Tool | Median s | Range | Time ÷ ours | Peak MiB |\n|---|---|--:|--:|--:|--:|")
     engines = [OURS, "duckdb", "polars"]
     race(1000, dict.fromkeys([*engines, "fairlearn"], 9))
-    race(MILLION, dict.fromkeys(engines, 9))
-    race(10 * MILLION, dict.fromkeys(engines, 9) | {"fairlearn": 3})
+    race(10 * MILLION, dict.fromkeys(engines, 9) | {"fairlearn": 1})
     race(100 * MILLION, dict.fromkeys(engines, 3))
-    race(10 * MILLION, dict.fromkeys(engines, 9), groups=10_000)
-    wrong_column("--group-col", "id")
-    wrong_column("--prediction-col", "score")
+    race(10 * MILLION, dict.fromkeys(engines, 5), groups=10_000)
+    other_forms()
 
 
 if __name__ == "__main__":

@@ -4,13 +4,28 @@ import math
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from data import table
 from fairlearn.metrics import MetricFrame, true_positive_rate, true_positive_rate_ratio
+from fairlearn.postprocessing import ThresholdOptimizer
+from sklearn.base import BaseEstimator
 
-from fairness_checker import compute_equal_opportunity, count_outcomes, gap_interval, load_example, ratio_interval
+from fairness_checker import (
+    Confusion,
+    Tally,
+    compute_equal_opportunity,
+    count_arrays,
+    count_outcomes,
+    gap_interval,
+    load_example,
+    positives_needed,
+    propose_repair,
+    ratio_interval,
+)
 
 
 def timed(call: Callable[[], object], repeats: int) -> tuple[float, object]:
@@ -25,7 +40,7 @@ def timed(call: Callable[[], object], repeats: int) -> tuple[float, object]:
 
 def race(work: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
     """Time two calls that must return the same ratio."""
-    (our_seconds, our_ratio), (their_seconds, their_ratio) = timed(ours, 15), timed(theirs, 3)
+    (our_seconds, our_ratio), (their_seconds, their_ratio) = timed(ours, 15), timed(theirs, 1)
     if not math.isclose(our_ratio, their_ratio, rel_tol=1e-9):
         sys.exit(f"{work}: Fairlearn gives {their_ratio}, and fairness-checker gives {our_ratio}")
     print(f"| {work} | {our_seconds:.4f} | {their_seconds:.2f} | {their_seconds / our_seconds:,.0f} |", flush=True)
@@ -73,8 +88,53 @@ def intervals_of_many_groups() -> None:
     print(f"| Ratio and gap intervals of 10,000 groups, from counts | {seconds:.4f} | not run | |")
 
 
+class AsGiven(BaseEstimator):
+    """A fitted model whose decision is its one feature."""
+
+    fitted_ = True
+
+    def fit(self, x: np.ndarray, y: np.ndarray) -> "AsGiven":
+        return self
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return x[:, 0]
+
+
+def repair_of_a_million() -> None:
+    """Equal TPRs with the fewest errors, which is the problem that ThresholdOptimizer solves."""
+    rows = table(1_000_000, groups=6)
+    y_true, y_pred = rows["actual"].to_numpy(), rows["prediction"].to_numpy()
+    named = rows["group"].to_numpy()
+    options = {"threshold": 1, "level_down": True, "favourable": "positive"}
+    theirs = ThresholdOptimizer(
+        estimator=AsGiven(), constraints="true_positive_rate_parity", prefit=True, predict_method="predict"
+    )
+    for kind, group in (("names", named), ("integers", np.unique(named, return_inverse=True)[1])):
+        ours, repair = timed(lambda group=group: propose_repair(count_arrays(y_true, y_pred, group), **options), 15)
+        seconds, _ = timed(partial(theirs.fit, y_pred[:, None], y_true, sensitive_features=group), 3)
+        errors = np.abs(theirs._pmf_predict(y_pred[:, None], sensitive_features=group)[:, 1] - y_true).sum()
+        if repair.errors_after > errors + 1e-6:
+            sys.exit(f"The repair makes {repair.errors_after} errors, and Fairlearn's {errors}")
+        work = f"A repair from arrays of 1,000,000 rows, groups as {kind}"
+        print(f"| {work} | {ours:.4f} | {seconds:.2f} | {seconds / ours:,.0f} |", flush=True)
+
+
+def after_the_verdict() -> None:
+    counts = np.random.default_rng(0).integers(30, 2000, size=(10_000, 4))
+    tally = Tally({f"group {number}": Confusion(*each) for number, each in enumerate(counts)})
+    calls = {
+        "A repair of 10,000 groups, from counts": partial(propose_repair, tally, favourable="positive"),
+        "`positives_needed` for 50 groups": partial(positives_needed, 50, 0.7),
+    }
+    for work, call in calls.items():
+        with warnings.catch_warnings(action="ignore"):
+            print(f"| {work} | {timed(call, 3)[0]:.4f} | not run | |")
+
+
 if __name__ == "__main__":
     print("| Work | Ours, s | Fairlearn, s | Fairlearn ÷ ours |\n|---|--:|--:|--:|")
     frame_of_a_million()
     compas_intervals()
+    repair_of_a_million()
     intervals_of_many_groups()
+    after_the_verdict()

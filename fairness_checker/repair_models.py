@@ -60,7 +60,7 @@ def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[obje
         [places[key(name)] for name in names], int
     )[groups.codes]
 
-# %% ../nbs/api/13_repair_models.ipynb #a55bca36
+# %% ../nbs/api/13_repair_models.ipynb #22f60724
 class Repair(Result):
     """The decisions to turn at random in each group, so that the check passes with the fewest errors."""
 
@@ -71,6 +71,7 @@ class Repair(Result):
     favourable: Literal["positive", "negative"] | None = about("The favourable side; null if positive was assumed.")
     min_positives: int = about("Groups with fewer actual positives are left as they are.")
     ratio_before: float = about("The equal opportunity ratio now.")
+    ratio_after: float = about("The ratio to expect afterwards. It passes the threshold where that saves errors.")
     people: float = about("The people counted; with weights, their total weight.")
     errors_before: float = about("The wrong decisions now.")
     errors_after: float = about("The wrong decisions to expect after this repair.")

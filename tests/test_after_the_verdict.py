@@ -47,7 +47,7 @@ def test_the_plan_command(run):
 def test_the_extra_positives_would_settle_it(groups, holding_back, settled):
     attribute = run_audit(tally_of(*((*each, 1, 9) for each in groups))).attribute()
     [more] = [each for each in attribute.findings if each.kind == "more_data"]
-    assert (more.groups, "to settle it" in " ".join(attribute.summary)) == (holding_back, True)
+    assert (more.groups, f"settle it as a {settled}" in " ".join(attribute.summary)) == (holding_back, True)
     extra = dict(zip(more.groups, more.figures["more"], strict=True))
     for share, evidence in ((1.15, settled), (0.6, "inconclusive")):
         sizes = [

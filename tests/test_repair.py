@@ -73,6 +73,7 @@ def test_no_repair_is_cheaper(groups, threshold, level_down):
     repair = propose_repair(tally_of(*groups), threshold=threshold, level_down=level_down)
     rates = [group.tpr_after for group in repair.groups]
     assert min(rates) >= threshold * max(rates) - 1e-9
+    assert repair.ratio_after * max(rates) == pytest.approx(min(rates), abs=1e-9)
     if repair.ratio_before >= threshold:
         assert not any(group.people_affected for group in repair.groups)
     else:

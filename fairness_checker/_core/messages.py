@@ -16,7 +16,7 @@ from difflib import get_close_matches
 from .quoting import listing, printable, quoted
 from ..errors import FairnessWarning, InputError
 
-# %% ../../nbs/api/core/01_messages.ipynb #626e7c8b
+# %% ../../nbs/api/core/01_messages.ipynb #663bd31d
 def flag_of(keyword: str) -> str:
     """The flag that goes with a Python `keyword`."""
     return f"--{keyword.replace('_', '-')}"
@@ -30,14 +30,14 @@ def flags_of(keyword: str) -> list[str]:
     ]
 
 
-def option(keyword: str) -> str:
-    """The flag that goes with a Python `keyword`, followed by the keyword."""
-    return f"{flag_of(keyword)} (Python: {keyword}=)"
+def option(keyword: str, value: str = "") -> str:
+    """The flag that goes with a Python `keyword`, followed by the keyword. Both may have a `value`."""
+    return f"{flag_of(keyword)}{value and f' {value}'} (Python: {keyword}={value and repr(value)})"
 
 
 def for_command_line(message: str) -> str:
     """`message` without the Python keywords that `option` put in."""
-    return re.sub(r" \(Python: \w+=\)", "", message)
+    return re.sub(r" \(Python: \w+=('\w+')?\)", "", message)
 
 # %% ../../nbs/api/core/01_messages.ipynb #b1787188
 def nearest(name: str, valid: Collection[str]) -> str:

@@ -27,7 +27,7 @@ def _sizes_up_to(most: float) -> list[int]:
     rounded = (digits * 10**power for power in range(len(str(int(most)))) for digits in range(10, 100))
     return [*range(1, 10), *(size for size in rounded if size <= most)]
 
-# %% ../../nbs/api/judging/07_more_data.ipynb #2d6d71e7
+# %% ../../nbs/api/judging/07_more_data.ipynb #dcc9e08d
 def more_data(opportunity: Comparison, rules: Rules) -> Finding:
     """The groups that keep the evidence inconclusive, and how many more people each needs."""
     sample, names = sample_of(opportunity), list(opportunity.counts)
@@ -44,4 +44,7 @@ def more_data(opportunity: Comparison, rules: Rules) -> Finding:
             factors = trial
     growing = np.flatnonzero(factors > 1).tolist()
     more = [sizes[at] - int(totals[index]) for index in growing]
-    return finding("more_data", [names[index] for index in growing], more=more, total=opportunity.rate.total)
+    leaning = "pass" if opportunity.passes(rules.threshold) else "fail"
+    return finding(
+        "more_data", [names[index] for index in growing], more=more, total=opportunity.rate.total, leaning=leaning
+    )

@@ -76,7 +76,7 @@ def _findings(
     ):
         yield finding("small_target", setters)
 
-# %% ../../nbs/api/judging/11_proposal.ipynb #3e76256a
+# %% ../../nbs/api/judging/11_proposal.ipynb #1f367f95
 def _group(
     name: str, before: Sequence[float], after: Sequence[float], shares: Sequence[float], order: int
 ) -> GroupRepair:
@@ -105,6 +105,7 @@ def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Repair
     after = problem.after(shares := problem.shares(threshold, level_down))
     rows = zip(tally, problem.sums.tolist(), after.tolist(), shares.T.tolist(), strict=True)
     groups = [_group(*row, problem.order) for row in rows]
+    rates = [each.tpr_after or 0.0 for each in groups if each.name in problem.comparison.counts]
     return Repair(
         attribute=tallied.parts[0].attribute,
         threshold=threshold,
@@ -112,6 +113,7 @@ def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Repair
         favourable=policy.favourable,
         min_positives=policy.min_positives,
         ratio_before=problem.comparison.against(problem.comparison.ratio, threshold),
+        ratio_after=max(threshold, min(rates) / max(rates) if max(rates) > 1e-9 else 1),  # not under it by rounding
         people=problem.sums.sum(),
         errors_before=problem.sums[:, 1:3].sum(),
         errors_after=after[:, 1:3].sum(),

@@ -72,7 +72,7 @@ def _turns(repair: Repair) -> Grid:
         ("To positive: the share of the group's negative decisions that are turned. To negative: the reverse.",),
     )
 
-# %% ../../nbs/api/reports/15_repair_report.ipynb #b6223390
+# %% ../../nbs/api/reports/15_repair_report.ipynb #d87ea447
 _CAUTION = (
     "It decides at random and by group, which the law forbids in some places and fields.",
     "Better data or a better model come first.",
@@ -89,11 +89,10 @@ def repair_text(repair: Repair) -> str:
     )
     if repair.ratio_before >= repair.threshold:
         return f"No repair is needed for {name}: the ratio {ratio} reaches {threshold}.\n"
+    after = ratio_text(repair.ratio_after, repair.threshold)
     share = sum(each.people_affected for each in repair.groups) / repair.people
     blocks: list[Block] = [
-        Paragraph(
-            f"Repair for {name}: turning {share:.1%} of decisions would lift the ratio from {ratio} to {threshold}."
-        ),
+        Paragraph(f"Repair for {name}: turning {share:.1%} of decisions would lift the ratio from {ratio} to {after}."),
         *(Paragraph(for_command_line(note)) for note in notes_for(repair.findings)),
         _turns(repair),
         _costs(repair),

@@ -81,7 +81,7 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"{option('missing_value')}; if not, {option('exact_groups')} silences this.",
 }
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #5a525e58
+# %% ../../nbs/api/reports/01_sentences.ipynb #dce0e23b
 def _entries(found: Finding) -> str:
     return listing(" / ".join(filter(None, names)) for names in found.figures["entries"])
 
@@ -107,8 +107,8 @@ _ABOUT_THE_VERDICT: dict[str, _Wording] = {
     "waiver_not_needed": "Its waiver until {expires} is no longer needed. Remove it from the policy.",
     "waiver_covers_nothing": "Its waiver until {expires} names a slice or a model that was not judged.",
     "side_assumed": "This repair assumes that a positive decision is a good thing to get. If it is a harm, such as a "
-    "risk flag, the repair harms more people: use --favourable negative (Python: favourable=). "
-    "--favourable positive silences this.",
+    f"risk flag, the repair harms more people: use {option('favourable', 'negative')}. "
+    f"If not, {option('favourable', 'positive')} silences this.",
 }
 _WARNINGS = _ABOUT_THE_TABLE | _ABOUT_THE_VERDICT
 
@@ -123,7 +123,7 @@ def warnings_for(findings: Iterable[Finding], *, name_attributes: bool = True) -
             messages.append(start + _sentence(_WARNINGS[found.kind], found))
     return messages
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #cc364458
+# %% ../../nbs/api/reports/01_sentences.ipynb #98b528f9
 def _two_rates(found: Finding) -> str:
     (low, high), (lower, higher) = found.groups, found.figures["values"]
     digits = next((each for each in range(1, 9) if f"{lower:.{each}%}" != f"{higher:.{each}%}"), 1)
@@ -148,11 +148,11 @@ def _false_positive_spread(found: Finding) -> str:
 def _other_side_fails(found: Finding) -> str:
     ratio = ratio_text(found.figures["ratio"], found.figures["threshold"])
     return (
-        "If a positive decision is a harm, ask about the actual negatives with --favourable negative "
-        f"(Python: favourable=): that check fails, at {ratio}."
+        f"If a positive decision is a harm, ask about the actual negatives with {option('favourable', 'negative')}: "
+        f"that check fails, at {ratio}."
     )
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #5b21da43
+# %% ../../nbs/api/reports/01_sentences.ipynb #b3539fb4
 def more_needed(found: Finding, most: int = 10) -> str:
     """How many more people each group needs, from a finding of the kind `more_data`."""
     return joined(
@@ -163,7 +163,7 @@ def more_needed(found: Finding, most: int = 10) -> str:
 def _label_margin(found: Finding) -> str:
     people, of, side = (found.figures[key] for key in ("people", "of", "side"))
     return (
-        f"The pass rests on the recorded outcomes: it could flip if {people:,} of the {of:,} people "
+        f"The ratio trusts the recorded outcomes. It could fall under the threshold if {people:,} of the {of:,} people "
         f"({people / of:.1%}) recorded as {'negative' if side == 'positive' else 'positive'} "
         f"in {listing(found.groups)} were really {side}."
     )
@@ -176,7 +176,7 @@ _NOTES: dict[str, _Wording] = {
     "label_margin": _label_margin,
     "more_data": lambda found: (
         f"If these rates held, it would take about this many more {found.figures['total']} "
-        f"to settle it: {more_needed(found)}."
+        f"to settle it as a {found.figures['leaning']}: {more_needed(found)}."
     ),
     "too_near": "The ratio is so near the threshold that no realistic sample would settle it: "
     "{size:,} {total} in every group would not.",

@@ -1,0 +1,75 @@
+"""How often the note on false positive rates and the baseline gate fire, in seeded simulations.
+
+Exits with 1 if the note fires for over 10% of fair models, if the gate fails over 5% of unchanged ones, or if it
+catches a drop of 0.10 among 1,200 positives under 95% of the time.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+
+import numpy as np
+
+from fairness_checker import AuditReport, Confusion, Tally
+from fairness_checker._core.findings import Part, TalliedSource
+from fairness_checker._core.options import Policy, ReadOptions
+from fairness_checker._judging.hints import hints
+from fairness_checker._judging.verdict import judge
+from fairness_checker._reading.policy_file import read_baseline
+
+TRIALS = 1000
+SIX = (1200, 1900, 230, 130, 29, 10)
+# The positives of each group, the attributes and slices, the drop of the first group, and the bounds on failures.
+GATE_CASES = {
+    "No change, 2 groups of 500": ((500, 500), 1, 1, 0, (0, 0.05)),
+    "No change, 6 groups of 10 to 1,900": (SIX, 1, 1, 0, (0, 0.05)),
+    "No change, 20 groups of 200": ((200,) * 20, 1, 1, 0, (0, 0.05)),
+    "No change, 2 attributes in 4 slices, 3 groups of 300 each": ((300,) * 3, 2, 4, 0, (0, 0.05)),
+    "One of 6 groups, with 1,200 positives, loses 0.10": (SIX, 1, 1, 0.10, (0.95, 1)),
+    "The same group loses 0.06": (SIX, 1, 1, 0.06, (0, 1)),
+}
+
+
+def note_rate(groups: int, negatives: tuple[int, int], fpr: float) -> float:
+    random, sizes, noted = np.random.default_rng(groups), np.geomspace(*negatives, groups).astype(int), 0
+    for flagged in random.binomial(sizes, fpr, (2 * TRIALS, groups)):
+        counts = {str(at): Confusion(70, 30, fp, n - fp) for at, (fp, n) in enumerate(zip(flagged, sizes, strict=True))}
+        noted += any(each.kind == "errors_differ" for each in hints(counts, False, Policy()))
+    return noted / (2 * TRIALS)
+
+
+def gate_rate(case: str) -> float:
+    """Each entry is a fresh sample. The threshold is 0, so that only the baseline gate can fail."""
+    positives, attributes, slices, drop, _ = GATE_CASES[case]
+    random, names = np.random.default_rng(0), [f"attribute {number}" for number in range(attributes)]
+
+    def audit(drop: float, baseline: AuditReport | None = None) -> AuditReport:
+        rates, parts = np.linspace(0.62, 0.72, len(positives)) - drop * (np.arange(len(positives)) == 0), []
+        for name, month in product(names, range(slices)):
+            found = zip(random.binomial(positives, rates), positives, strict=True)
+            parts.append(
+                Part(
+                    name, Tally({str(at): Confusion(tp, n - tp) for at, (tp, n) in enumerate(found)}), slice=str(month)
+                )
+            )
+        tallied = TalliedSource("simulation", parts, ReadOptions(group_col=names, by="month"), [])
+        return judge(tallied, Policy(threshold=0), read_baseline(baseline))
+
+    return sum(not audit(drop, audit(0)).overall_pass for _ in range(TRIALS)) / TRIALS
+
+
+def main() -> None:
+    designs = list(product((2, 3, 6, 20), ((30, 30), (1000, 1000), (10, 5000)), (0.02, 0.1, 0.4)))
+    with ProcessPoolExecutor() as pool:
+        notes, gates = list(pool.map(note_rate, *zip(*designs, strict=True))), list(pool.map(gate_rate, GATE_CASES))
+    worst = designs[int(np.argmax(notes))]
+    print(f"The note, over {len(designs)} designs: mean {np.mean(notes):.1%}, at most {max(notes):.1%} for {worst}\n")
+    print("| Case | The gate fails |\n|---|--:|")
+    print(*(f"| {case} | {rate:.1%} |" for case, rate in zip(GATE_CASES, gates, strict=True)), sep="\n")
+    bounds = (case[-1] for case in GATE_CASES.values())
+    if max(notes) > 0.1 or not all(low <= rate <= high for rate, (low, high) in zip(gates, bounds, strict=True)):
+        sys.exit("A rate is outside its bounds.")
+
+
+if __name__ == "__main__":
+    main()
