@@ -3,6 +3,7 @@
 This process imports nothing large, because a child's peak memory starts from its parent's.
 """
 
+import compileall
 import json
 import math
 import os
@@ -117,10 +118,11 @@ def other_forms() -> None:
 
 
 def main() -> None:
+    compileall.compile_dir(HERE.parent / "fairness_checker", quiet=1)  # as pip does for an installed package
     print("| Work | Tool | Median s | Range | Time ÷ ours | Peak MiB |\n|---|---|--:|--:|--:|--:|")
     engines = [OURS, "duckdb", "polars"]
     race(1000, dict.fromkeys([*engines, "fairlearn"], 9))
-    race(10 * MILLION, dict.fromkeys(engines, 9) | {"fairlearn": 1})
+    race(10 * MILLION, dict.fromkeys(engines, 21) | {"fairlearn": 1})
     race(100 * MILLION, dict.fromkeys(engines, 3))
     race(10 * MILLION, dict.fromkeys(engines, 5), groups=10_000)
     other_forms()

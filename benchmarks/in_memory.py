@@ -12,7 +12,7 @@ import numpy as np
 from data import table
 from fairlearn.metrics import MetricFrame, true_positive_rate, true_positive_rate_ratio
 from fairlearn.postprocessing import ThresholdOptimizer
-from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
 
 from fairness_checker import (
     Confusion,
@@ -88,34 +88,26 @@ def intervals_of_many_groups() -> None:
     print(f"| Ratio and gap intervals of 10,000 groups, from counts | {seconds:.4f} | not run | |")
 
 
-class AsGiven(BaseEstimator):
-    """A fitted model whose decision is its one feature."""
-
-    fitted_ = True
-
-    def fit(self, x: np.ndarray, y: np.ndarray) -> "AsGiven":
-        return self
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return x[:, 0]
-
-
-def repair_of_a_million() -> None:
+def repair_of_a_million(named: bool) -> None:
     """Equal TPRs with the fewest errors, which is the problem that ThresholdOptimizer solves."""
     rows = table(1_000_000, groups=6)
-    y_true, y_pred = rows["actual"].to_numpy(), rows["prediction"].to_numpy()
-    named = rows["group"].to_numpy()
-    options = {"threshold": 1, "level_down": True, "favourable": "positive"}
+    y_true, y_pred, group = (rows[name].to_numpy() for name in ("actual", "prediction", "group"))
+    group, x = group if named else np.unique(group, return_inverse=True)[1], y_pred[:, None]
+    model = DummyClassifier().fit(x, y_true)
+    model.predict = lambda x: x[:, 0]  # the decisions as given, at no cost
     theirs = ThresholdOptimizer(
-        estimator=AsGiven(), constraints="true_positive_rate_parity", prefit=True, predict_method="predict"
+        estimator=model, constraints="true_positive_rate_parity", prefit=True, predict_method="predict"
     )
-    for kind, group in (("names", named), ("integers", np.unique(named, return_inverse=True)[1])):
-        ours, repair = timed(lambda group=group: propose_repair(count_arrays(y_true, y_pred, group), **options), 15)
-        seconds, _ = timed(partial(theirs.fit, y_pred[:, None], y_true, sensitive_features=group), 3)
-        errors = np.abs(theirs._pmf_predict(y_pred[:, None], sensitive_features=group)[:, 1] - y_true).sum()
-        if repair.errors_after > errors + 1e-6:
-            sys.exit(f"The repair makes {repair.errors_after} errors, and Fairlearn's {errors}")
-        work = f"A repair from arrays of 1,000,000 rows, groups as {kind}"
+    options = {"threshold": 1, "level_down": True, "favourable": "positive"}
+    proposing, repair = timed(lambda: propose_repair(count_arrays(y_true, y_pred, group), **options), 15)
+    fitting, _ = timed(lambda: theirs.fit(x, y_true, sensitive_features=group), 5)
+    applying, _ = timed(lambda: repair.apply(y_pred, group, seed=0), 15)
+    predicting, _ = timed(lambda: theirs.predict(x, sensitive_features=group, random_state=0), 5)
+    errors = np.abs(theirs._pmf_predict(x, sensitive_features=group)[:, 1] - y_true).sum()
+    if repair.errors_after > errors + 1e-6:
+        sys.exit(f"The repair makes {repair.errors_after} errors, and Fairlearn's {errors}")
+    for step, ours, seconds in (("Proposing", proposing, fitting), ("Applying", applying, predicting)):
+        work = f"{step} a repair, arrays of 1,000,000, groups as {'names' if named else 'integers'}"
         print(f"| {work} | {ours:.4f} | {seconds:.2f} | {seconds / ours:,.0f} |", flush=True)
 
 
@@ -135,6 +127,7 @@ if __name__ == "__main__":
     print("| Work | Ours, s | Fairlearn, s | Fairlearn ÷ ours |\n|---|--:|--:|--:|")
     frame_of_a_million()
     compas_intervals()
-    repair_of_a_million()
+    repair_of_a_million(named=True)
+    repair_of_a_million(named=False)
     intervals_of_many_groups()
     after_the_verdict()

@@ -35,9 +35,9 @@ _all_ = ["Finding", "Waiver"]
 # %% ../nbs/api/06_audit_models.ipynb #f956c832
 _Interval = tuple[float, float]
 
-# %% ../nbs/api/06_audit_models.ipynb #8c604be1
+# %% ../nbs/api/06_audit_models.ipynb #18616908
 class AuditSettings(TableOptions, Policy):
-    """Everything that the user chose. Beside the fields below, it has one for each option of `run_audit`."""
+    """The options that were in force."""
 
     model_config = ConfigDict(frozen=False)
 
@@ -54,7 +54,7 @@ class SignedGap(Result):
     interval: _Interval = about("Its interval, not corrected for the number of groups.")
     bootstrap_interval: _Interval | None = about("Its bootstrap interval, on request.", default=None)
 
-# %% ../nbs/api/06_audit_models.ipynb #68219aa5
+# %% ../nbs/api/06_audit_models.ipynb #c6f177cc
 class GroupAudit(Result):
     """One group's counts and rates."""
 
@@ -64,11 +64,15 @@ class GroupAudit(Result):
     fp: int = about("False positives.")
     tn: int = about("True negatives.")
     weights: dict[str, Weights] | None = about("The weights of each of the four; null without weights.", default=None)
-    tpr: float | None = about("The share of actual positives who got a positive decision.")
+    tpr: float | None = about(
+        "The share of actual positives who got a positive decision; on the negative side, the TNR."
+    )
     tpr_interval: _Interval | None = about("Its interval.")
-    fpr: float | None = about("The share of actual negatives who got a positive decision.")
+    fpr: float | None = about(
+        "The share of actual negatives who got a positive decision; on the negative side, the FNR."
+    )
     fpr_interval: _Interval | None = about("Its interval.")
-    selection_rate: float | None = about("The share of the whole group who got a positive decision.")
+    selection_rate: float | None = about("The share of the whole group who got a decision on the judged side.")
     selection_rate_interval: _Interval | None = about("Its interval.")
     under_line: bool = about("Whether the TPR is under the threshold times the highest TPR.", default=False)
     shortfall: int | None = about("The fewest extra true positives that would reach that line; null with weights.")

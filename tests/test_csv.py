@@ -120,7 +120,7 @@ def test_a_late_open_quote_does_not_swallow_the_rows_after_it(write, rows_after)
 
 
 def with_row_where_a_block_starts(row):
-    """20,000 rows of 1 KiB, and `row` near the start of a block, after sixteen that the fast path takes."""
+    """20,000 rows of 1 KiB, and `row` near the start of a block, after eight that the fast path takes."""
     filler = "1,1,north," + "x" * 1013 + "\n"
     return "prediction,actual,group,note\n" + filler * 2**14 + row + filler * (20_000 - 2**14)
 

@@ -11,7 +11,7 @@ from fairness_checker._reading import csv_table
 from fairness_checker._reading.batches import as_coded
 from fairness_checker._reading.text_blocks import line_blocks
 
-PLAIN = ["a", "b", "north east", "é", "", "1", "0"]
+PLAIN = [["a", "b", "north east", "é", "", "1", "0"], ["1", "0"], ["Y", "N", "0", " "]]
 AWKWARD = [
     *['"a"', '""', '"a,b;c"', '"a ""b"""', '"two\nlines"', '"two\r\nlines"', '"a\n\nb"', '"\n"', '"1,1,a\n1,1,a"'],
     *[" a", "a ", '" a"', ' "a"', '"a" ', '"a"" ,b"', "5'10\" tall", '6"', "\t", "\ufeffa", "\x1a", "group"],
@@ -24,7 +24,7 @@ def generated(seed):
     separator, names = choose.choice(",;\t|"), ["prediction", "actual", "group", *["note"] * choose.randint(0, 2)]
     choose.shuffle(names)
     ends, awkward = choose.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n", "\r"]]), choose.choice([0, 0.03, 0.3])
-    quote = choose.choice(["{}", "{}", '"{}"'])
+    quote, plain = choose.choice(["{}", "{}", '"{}"']), choose.choice(PLAIN)
 
     def row():
         if choose.random() < awkward / 3:
@@ -32,7 +32,7 @@ def generated(seed):
         if choose.random() < 0.003:
             return choose.choice(["", "\ufeff"]) + separator.join(map(quote.format, names))
         cells = (
-            choose.choice(AWKWARD) if choose.random() < awkward else quote.format(choose.choice(PLAIN)) for _ in names
+            choose.choice(AWKWARD) if choose.random() < awkward else quote.format(choose.choice(plain)) for _ in names
         )
         return separator.join(cells)
 

@@ -52,12 +52,13 @@ def interruptible() -> Iterator[None]:
         for stop, handler in previous.items():
             signal.signal(stop, handler)
 
-# %% ../../nbs/api/cli/02_process.ipynb #0e85619b
+# %% ../../nbs/api/cli/02_process.ipynb #27832ca7
 def set_environment() -> None:
     """Settle what the native libraries read when they are imported."""
     os.environ.update(
         OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", ARROW_DEFAULT_MEMORY_POOL="system", MPLBACKEND="agg"
     )
+    bytes(2**24)  # once a block this large is freed, glibc reuses smaller ones and does not map each afresh
 
 # %% ../../nbs/api/cli/02_process.ipynb #b2ffdcdb
 def memory_cap() -> int | None:

@@ -54,13 +54,15 @@ def merge_warning(merges: Iterable[tuple[str, str]]) -> str:
 # %% ../../nbs/api/core/04_spellings.ipynb #a92578b5
 MAX_GROUPS = 100_000
 
-# %% ../../nbs/api/core/04_spellings.ipynb #a58ffecf
+# %% ../../nbs/api/core/04_spellings.ipynb #22a3d4af
 _TYPOGRAPHY = str.maketrans("‘’‐‑‒–—−", "''------", '"“”\u00ad\u200b\u200e\u200f')
 
 
 def outline(name: str) -> str:
     """`name` without trailing punctuation, typographic variants, a decimal zero or a time of midnight."""
     text = re.sub(r"(?<=\d)([.,]0+| 00:00:00)$", "", " ".join(folded(name).translate(_TYPOGRAPHY).split()))
+    if text[-1:].isalnum():
+        return text
     punctuation = {char for char in text if unicodedata.category(char).startswith("P")}
     return text.rstrip("".join(punctuation) + " ") or text
 

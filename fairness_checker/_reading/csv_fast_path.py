@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['fast_batch']
 
-# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #47a35ab1
+# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #64b40d0c
 import codecs
+from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +16,8 @@ from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from .batches import Batch, Coded, as_coded, coded_array, empty_rows, labels_first
-from .columns import header_words
-from .csv_layout import Layout
+from .columns import Column, header_words
+from .csv_layout import UNDECODED, Layout
 from .text_blocks import MAX_LINE
 
 # %% ../../nbs/api/reading/09_csv_fast_path.ipynb #c1c79fbd
@@ -52,28 +54,44 @@ def _count_rows(text: _Bytes, quoted: bool) -> int:
         ends = ends[np.searchsorted(np.flatnonzero(text == _QUOTE), ends, side="right") % 2 == 0]
     return len(ends)
 
-# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #99212387
-def _parse(text: _Bytes, layout: Layout, quoted: bool) -> pa.Table:
+# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #82e72a40
+def _parse(text: _Bytes, layout: Layout, quoted: bool, one_byte: Collection[Column]) -> pa.Table:
     buffer = pa.allocate_buffer(len(text))
     np.frombuffer(buffer, np.uint8)[:] = text
     coded = pa.dictionary(pa.int32(), pa.string())
     types = {str(column.place): pa.string() if column.is_amount else coded for column in layout.columns.wanted}
+    types |= {str(column.place): pa.binary(1) for column in one_byte}
     return arrow_csv.read_csv(
         pa.BufferReader(buffer),
         arrow_csv.ReadOptions(
             use_threads=False, block_size=len(text) + 1, column_names=list(map(str, range(layout.width)))
         ),
         arrow_csv.ParseOptions(delimiter=layout.separator, quote_char=quoted and '"', newlines_in_values=quoted),
-        arrow_csv.ConvertOptions(include_columns=list(types), column_types=types),
-    )
+        arrow_csv.ConvertOptions(include_columns=list(types), column_types=types, null_values=[]),
+    ).combine_chunks()
 
-# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #4f03e8da
+# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #31c3efb2
+def _parsed(text: _Bytes, layout: Layout, quoted: bool) -> pa.Table | None:
+    for one_byte in dict.fromkeys((layout.one_byte, ())):
+        with suppress(pa.ArrowInvalid):
+            return _parse(text, layout, quoted, one_byte)
+    return None
+
+
+def _coded(cells: pa.Array) -> Coded:
+    if cells.type != pa.binary(1):
+        return coded_array(cells)
+    codes = np.frombuffer(cells.buffers()[1], np.uint8, len(cells), cells.offset)
+    first, last = int(codes.min()), int(codes.max())
+    return Coded(list(bytes(range(first, last + 1)).decode("ascii", errors="surrogateescape")), codes - first)
+
+# %% ../../nbs/api/reading/09_csv_fast_path.ipynb #5e950565
 def _batch(table: pa.Table, layout: Layout, quoted: bool) -> Batch | None:
     batch = {column: cells.chunk(0) for column, cells in zip(layout.columns.wanted, table.columns, strict=True)}
     for column in (column for column in batch if not column.is_amount):
-        values, codes = coded_array(batch[column])
+        values, codes = _coded(batch[column])
         together = "\0".join(["", *values])
-        if "\r" in together or (quoted and "\0 " in together):
+        if "\r" in together or (quoted and "\0 " in together) or UNDECODED.match(together[-1]):
             return None
         batch[column] = Coded([value.lstrip(" ") for value in values] if "\0 " in together else values, codes)
     data = labels_first(batch)
@@ -90,9 +108,7 @@ def fast_batch(block: bytes, layout: Layout) -> tuple[Batch, int] | None:
     text = np.frombuffer(block, np.uint8)
     if (quoted := b'"' in block and _quotes_delimit(text, layout.separator)) is None:
         return None
-    try:
-        table = _parse(text, layout, quoted).combine_chunks()
-    except pa.ArrowInvalid:
+    if (table := _parsed(text, layout, quoted)) is None:
         return None
     lines = _count_lines(block, text)
     if not len(table) or (len(table) != lines and len(table) != _count_rows(text, quoted)):

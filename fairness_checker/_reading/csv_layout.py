@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNDECODED', 'Layout', 'split_loosely', 'line_text', 'find_layout']
 
-# %% ../../nbs/api/reading/07_csv_layout.ipynb #8da231ed
+# %% ../../nbs/api/reading/07_csv_layout.ipynb #3ed7f2f2
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +14,18 @@ from itertools import islice, product
 
 from .._core.cells import trimmed
 from .._core.options import ReadOptions
-from .columns import HEADER_ROWS, Columns, filled_rows_above, find_columns, header_score
+from fairness_checker._reading.columns import (
+    HEADER_ROWS,
+    Column,
+    Columns,
+    filled_rows_above,
+    find_columns,
+    header_score,
+)
 from .text_blocks import check_line, wrong_encoding
 from ..errors import InputError
 
-# %% ../../nbs/api/reading/07_csv_layout.ipynb #ff86403d
+# %% ../../nbs/api/reading/07_csv_layout.ipynb #c39de687
 @dataclass(frozen=True)
 class Layout:
     """Where the table is in a text file."""
@@ -29,6 +36,7 @@ class Layout:
     lines_before_rows: int  # the title and the header
     rows_above_header: int
     encoding: str
+    one_byte: tuple[Column, ...] = ()  # the label columns that begin with single characters; only a hint for speed
 
 # %% ../../nbs/api/reading/07_csv_layout.ipynb #257f6a18
 def split_loosely(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -57,7 +65,7 @@ def _row_width(header: list[str], rows: Iterable[list[str]]) -> int:
     shared = min(width, len(header))
     return len(header) if any(trimmed("".join(row[shared:])) for row in (header, *sample)) else width
 
-# %% ../../nbs/api/reading/07_csv_layout.ipynb #3cf514d6
+# %% ../../nbs/api/reading/07_csv_layout.ipynb #e95db54e
 UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -79,5 +87,7 @@ def find_layout(first_lines: Sequence[bytes], options: ReadOptions) -> Layout:
         check_line(line, number)
     columns = find_columns(header, options)
     above = filled_rows_above([next(split_loosely([line], separator)) for line in lines[:start]], columns)
-    width = _row_width(header, split_loosely(lines[end:], separator))
-    return Layout(columns, separator, width, end, above, options.encoding)
+    rows = list(split_loosely(lines[end:], separator))
+    width, labels = _row_width(header, rows), columns.of("prediction", "actual")
+    one_byte = (column for column in labels if all(len(row[column.place]) == 1 for row in rows if len(row) == width))
+    return Layout(columns, separator, width, end, above, options.encoding, tuple(one_byte))

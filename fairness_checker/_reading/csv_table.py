@@ -24,7 +24,7 @@ from .csv_layout import Layout, find_layout, line_text, split_loosely
 from .table import FIRST_ROWS, Table
 from .text_blocks import MAX_LINE, check_line
 
-# %% ../../nbs/api/reading/10_csv_table.ipynb #0bd2df71
+# %% ../../nbs/api/reading/10_csv_table.ipynb #7b8d31eb
 _Attempt = tuple[bytes, Future[tuple[Batch, int] | None]]
 
 
@@ -35,7 +35,7 @@ def _attempts(blocks: Iterable[bytes], layout: Layout) -> Generator[_Attempt, No
     with ThreadPoolExecutor(workers) as pool:
         for block in blocks:
             ahead.append((block, pool.submit(fast_batch, block, layout)))
-            if len(ahead) > 2 * workers:
+            if len(ahead) > workers + 1:
                 yield ahead.popleft()
         yield from ahead
 

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Cells', 'MAX_CELLS', 'Cell', 'too_many_cells', 'Vocabulary', 'sum_batches']
 
-# %% ../../nbs/api/reading/04_summing.ipynb #caa6ca7f
+# %% ../../nbs/api/reading/04_summing.ipynb #22c6d01a
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def too_many_cells(cut: Cut) -> InputError:
         f"Name a column with fewer groups with {option('group_col')}, or turn the labels into 0/1 first."
     )
 
-# %% ../../nbs/api/reading/04_summing.ipynb #b8a12005
+# %% ../../nbs/api/reading/04_summing.ipynb #e25d1cc7
 class Vocabulary:
     """The texts of one column, numbered in the order that they were met. Number 0 is the empty cell."""
 
@@ -65,10 +66,12 @@ class Vocabulary:
             check_variety(self._of_text, self.column)
         return self._of_value.setdefault(value, self._of_text[text])
 
-    def numbers(self, values: Iterable[object]) -> Codes:
+    def numbers(self, values: Sequence[object]) -> Codes:
         """The number of each of `values`."""
-        known = self._of_value.get
-        return np.array([known(value) or self._learn(value) for value in values], dtype=np.intp)
+        numbers = np.fromiter(map(self._of_value.get, values, repeat(0)), np.intp, len(values))
+        for new in np.flatnonzero(numbers == 0).tolist():
+            numbers[new] = self._learn(values[new])
+        return numbers
 
 # %% ../../nbs/api/reading/04_summing.ipynb #655e14ef
 _DENSE = 2**18

@@ -63,8 +63,8 @@ def _cut(pending: bytes, chunk: bytes) -> int:
         return _last_line_end(chunk, last_quote) or end
     return end
 
-# %% ../../nbs/api/reading/06_text_blocks.ipynb #83bdfac1
-BLOCK_SIZE, MAX_LINE = 2**20, 16 * 2**20
+# %% ../../nbs/api/reading/06_text_blocks.ipynb #ffb9d9dc
+BLOCK_SIZE, MAX_LINE = 2 * 2**20, 16 * 2**20
 
 
 def line_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
