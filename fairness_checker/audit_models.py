@@ -35,11 +35,11 @@ _all_ = ["Finding", "Waiver"]
 # %% ../nbs/api/06_audit_models.ipynb #f956c832
 _Interval = tuple[float, float]
 
-# %% ../nbs/api/06_audit_models.ipynb #18616908
+# %% ../nbs/api/06_audit_models.ipynb #156174c1
 class AuditSettings(TableOptions, Policy):
     """The options that were in force."""
 
-    model_config = ConfigDict(frozen=False)
+    model_config = ConfigDict(frozen=False, defer_build=False)
 
     group_cols: list[str] = about("The attributes that were audited.")
     prediction_col: str = about("The column of decisions; with several, the first.", default="prediction")
@@ -105,9 +105,10 @@ class GroupAudit(Result):
         """The actual negatives."""
         return self.counts.negatives
 
-# %% ../nbs/api/06_audit_models.ipynb #0841a9a8
+# %% ../nbs/api/06_audit_models.ipynb #e2b4b787
 def _flat(group: GroupAudit, with_gaps: bool) -> dict[str, object]:
     row: dict[str, object] = {"group": group.name, "tp": group.tp, "fn": group.fn, "fp": group.fp, "tn": group.tn}
+    row |= {f"{corner}_weight": weights.total for corner, weights in (group.weights or {}).items()}
     estimates = {
         name: (getattr(group, name), getattr(group, f"{name}_interval")) for name in ("tpr", "fpr", "selection_rate")
     }

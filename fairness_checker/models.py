@@ -31,8 +31,8 @@ def _rows_of(source: object, keywords: Mapping[str, object]) -> list[tuple[bool,
     warn(warnings_for(findings, name_attributes=False))
     return rows
 
-# %% ../nbs/api/05_models.ipynb #a92cb73c
-class Dataset(BaseModel, defer_build=True):
+# %% ../nbs/api/05_models.ipynb #caad11dd
+class Dataset(BaseModel):
     """A decision, a true outcome and a group for each person."""
 
     predictions: list[int] = Field(description="Each person's decision, 0 or 1.")
@@ -97,16 +97,16 @@ class Dataset(BaseModel, defer_build=True):
     def _repr_html_(self) -> str:
         return table_html(self.to_dataframe())
 
-# %% ../nbs/api/05_models.ipynb #969a6673
-class GroupMetric(BaseModel, defer_build=True):
+# %% ../nbs/api/05_models.ipynb #4f8c3382
+class GroupMetric(BaseModel):
     """One group's rate and the number of people behind it."""
 
     group_name: str = Field(description="The group.")
     metric_value: float = Field(description="Its rate.")
     sample_size: int = Field(description="The denominator of the rate, in unweighted rows.")
 
-# %% ../nbs/api/05_models.ipynb #36cbde31
-class FairnessReport(BaseModel, defer_build=True):
+# %% ../nbs/api/05_models.ipynb #686b8431
+class FairnessReport(BaseModel):
     """The rates of all groups, and whether lowest over highest reaches the threshold."""
 
     metric_name: str = Field(

@@ -16,12 +16,12 @@ from ._core.cells import label_key
 from ._core.quoting import listing
 from .errors import InputError
 
-# %% ../nbs/api/01_provenance.ipynb #6d75de85
+# %% ../nbs/api/01_provenance.ipynb #302cc972
 def _union(*parts: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set().union(*parts)))
 
 
-class LabelMapping(BaseModel, frozen=True, defer_build=True):
+class LabelMapping(BaseModel, frozen=True):
     """The values of a label column that were read as positive and as negative."""
 
     positive: tuple[str, ...] = Field(default=(), description="The values that occurred and were read as positive.")
@@ -39,8 +39,8 @@ class LabelMapping(BaseModel, frozen=True, defer_build=True):
             )
         return type(self)(positive=positive, negative=negative, named=named)
 
-# %% ../nbs/api/01_provenance.ipynb #be3c6728
-class Provenance(BaseModel, frozen=True, defer_build=True):
+# %% ../nbs/api/01_provenance.ipynb #38e7401c
+class Provenance(BaseModel, frozen=True):
     """Where counts came from, and what was done to the rows on the way."""
 
     sources: tuple[str, ...] = Field(default=(), description="The paths, or the kinds of frame, that were read.")
@@ -57,7 +57,7 @@ class Provenance(BaseModel, frozen=True, defer_build=True):
     )
     rows_of_weight_zero: NonNegativeInt = Field(default=0, description="Rows that were read and take no part.")
     columns: dict[str, str] = Field(
-        default={}, description="The other columns read, by role: `prediction`, `actual`, `count` and `weight`."
+        default={}, description="The other columns read, by role, such as `prediction`, `count` or `weight`."
     )
 
     @property
@@ -69,6 +69,11 @@ class Provenance(BaseModel, frozen=True, defer_build=True):
     def names_its_attribute(self) -> bool:
         """Whether `group_col` is the name of a column that was read."""
         return self.group_col != "group" or bool(set(self.sources) - {"arrays"})
+
+    @property
+    def counts_people(self) -> bool:
+        """Whether what is counted here as rows was read as numbers of people."""
+        return "count" in self.columns or "tp" in self.columns
 
     def __add__(self, other: Self) -> Self:
         if (self.actuals is None) != (other.actuals is None):

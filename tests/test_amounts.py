@@ -78,7 +78,8 @@ def test_a_count_table_equals_its_expanded_rows():
             run_audit(table, count_col="n", drop_missing=True, **options),
             run_audit(people, drop_missing=True, **options),
         )
-        assert (counted.attributes, counted.warnings) == (expanded.attributes, expanded.warnings)
+        assert counted.attributes == expanded.attributes
+        assert counted.warnings == [each.replace(" rows with", " people with") for each in expanded.warnings]
 
 
 def test_counts_of_every_size_are_exact(count):
@@ -101,13 +102,16 @@ def test_a_bad_amount_is_refused_with_its_value(count, role, value, named):
 
 def test_decimal_commas(count):
     assert count("weight", ["1,250", "0,5", "2", "1,250"])["a"].weights[0].total == 5
+    assert count("weight", ["1.250", "2"])["a"].weights[0].total == 3.25
+    with pytest.raises(InputError, match=r"'1\.250', whose mark"):
+        count("weight", ["0,5", "2", "1.250"])
 
 
 @pytest.mark.parametrize("role", ["count", "weight"])
 def test_a_blank_amount_is_missing(count, role):
     with pytest.raises(InputError, match="missing in 1 row of column 'x'"):
         count(role, [1, None])
-    with pytest.warns(FairnessWarning, match="Dropped 2 rows"):
+    with pytest.warns(FairnessWarning, match="Dropped 2 "):
         assert count(role, [1, None, 999], missing_value=999, drop_missing=True).rows == 1
 
 
@@ -186,6 +190,9 @@ def test_what_has_no_weighted_form_says_so():
     assert "no weighted form" in " ".join(render_audit(run_audit(tally)).split())
     with pytest.raises(InputError, match="to_json"):
         Tally.from_dataframe(tally.to_dataframe())
+    for table in (tally.to_dataframe(), run_audit(tally).to_dataframe()):
+        with pytest.raises(InputError, match="were weighted"):
+            count_outcomes(table)
     with pytest.raises(InputError, match="one row per person"):
         Dataset.from_dataframe(frame(COUNTED), count_col="n")
 

@@ -45,6 +45,20 @@ def test_the_commands_refuse_an_aggregated_table_and_the_library_warns(run, writ
         assert count_outcomes(table).rows == len(table)
 
 
+@pytest.mark.parametrize(("name", "code"), [("size", 2), ("0", 2), ("f0_", 2), ("applicants", 0)])
+def test_a_count_under_another_name(run, name, code):
+    result = run("equal-opportunity", "--file", "-", input=GROUPED.rename(columns={"n": name}).to_csv(index=False))
+    assert (result.exit_code, "--count-col" in result.stderr) == (code, True)
+    assert run("equal-opportunity", "--file", "-", input=with_note("500", name)).stderr == ""
+
+
+def test_a_row_of_errors_in_a_workbook_is_mentioned(write):
+    with pytest.warns(FairnessWarning, match="Skipped 1 row of the sheet"):
+        assert (
+            count_outcomes(write(workbook(May=pd.concat([frame(), frame().head(1).map(lambda _: "#N/A")])))) == COUNTS
+        )
+
+
 @pytest.mark.parametrize("rows", [12, 40, 2000])
 def test_people_with_an_id_an_age_and_an_n_are_not_refused(run, rows):
     people = (
@@ -87,7 +101,7 @@ def workbook(**sheets):
 
 def test_a_workbook_needs_a_sheet_only_if_several_fit(write):
     notes, empty = pd.DataFrame({"about": ["May"]}), pd.DataFrame()
-    assert count_outcomes(write(workbook(Empty=empty, Notes=notes, May=frame(CSV + ",,\n")))) == COUNTS
+    assert count_outcomes(write(workbook(Empty=empty, Notes=notes, May=frame()))) == COUNTS
     both = write(workbook(May=frame().head(2), June=frame()))
     with pytest.raises(InputError, match=r"'May' and 'June' all have.*--sheet"):
         count_outcomes(both)

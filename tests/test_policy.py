@@ -52,6 +52,15 @@ def test_flags_and_keywords_override_the_file_even_with_the_default(audit, tmp_p
     assert [run_audit(policy=path, **keywords).outcome for keywords in ({}, {"threshold": 0.8})] == ["pass", "fail"]
 
 
+def test_a_format_flag_leaves_the_policys_files_in_their_own(audit, tmp_path):
+    assert audit('output = "a.json"', "--format", "markdown").stdout.startswith("## ")
+    assert json.loads((tmp_path / "checks/a.json").read_text())["outcome"] == "fail"
+
+
+def test_a_limit_on_drops_without_a_baseline_is_pointed_out(audit):
+    assert "--max-drop has no effect" in audit("max-drop = 0.1").stderr
+
+
 def test_a_switch_can_be_turned_off(audit):
     policy = "threshold = 0.74\nrequire-evidence = true"
     assert [audit(policy, *flags).exit_code for flags in ([], ["--no-require-evidence"])] == [3, 0]

@@ -70,7 +70,7 @@ def test_a_row_without_a_slice_is_missing():
     table = frame(PASSING + ",a,1,1,1,1\n")
     with pytest.raises(InputError, match="missing in 1 row of column 'month'"):
         run_audit(table, by="month")
-    with pytest.warns(FairnessWarning, match="Dropped 4 rows"):
+    with pytest.warns(FairnessWarning, match="Dropped 4 people"):
         assert len(run_audit(table, by="month", drop_missing=True).attributes) == 1
 
 

@@ -71,7 +71,7 @@ def _audit_figure(report: "AuditReport", any_script: bool) -> "Figure":
 
     return whole_figure(report, Look(any_script=any_script))
 
-# %% ../../nbs/api/cli/06_commands.ipynb #6df08d7c
+# %% ../../nbs/api/cli/06_commands.ipynb #16db02e5
 def audit(given: Mapping[str, Any]) -> int:
     """Run the audit command, and return its exit code."""
     require_memory(TO_COMPUTE)
@@ -81,7 +81,11 @@ def audit(given: Mapping[str, Any]) -> int:
     from fairness_checker.render import render_audit
 
     stated, tables = read_policy(given["policy"], given) if "policy" in given else ({}, {})
-    keywords = only_given(stated | ({"format": None} if "output" in given else {}) | dict(given) | tables, "file")
+    if "output" in given:
+        stated.pop("format", None)
+    elif "format" in given and "output" in stated:
+        stated["output"] = list(dict.fromkeys([*Paths.of(stated).output, "-"]))
+    keywords = only_given(stated | dict(given) | tables, "file")
     paths, options, policy = Paths.of(keywords), ReadOptions.of(keywords), Policy.of(keywords)
     outputs, baseline = checked_outputs(paths), read_baseline(paths.baseline)
     report = judge(read_whole(keywords["file"], options, hashed=True), policy, baseline)

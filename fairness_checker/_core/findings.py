@@ -18,8 +18,8 @@ from .quoting import counted, listing, quoted
 from ..counts import Tally
 from ..errors import InputError
 
-# %% ../../nbs/api/core/11_findings.ipynb #62ce4554
-class Result(BaseModel, allow_inf_nan=False, defer_build=True):
+# %% ../../nbs/api/core/11_findings.ipynb #6c6f7a80
+class Result(BaseModel, allow_inf_nan=False):
     """A model that is stored as strict JSON."""
 
 

@@ -58,7 +58,7 @@ def _worse_than_chance(groups: Mapping[str, Confusion]) -> list[Finding]:
     tpr, fpr = (_wilson(everyone, rate, 1.96) for rate in (TPR, FPR))
     return [finding("worse_than_chance", tpr=tpr.p, fpr=fpr.p)] if _surely_under(tpr, fpr) else []
 
-# %% ../../nbs/api/judging/01_hints.ipynb #180f2db5
+# %% ../../nbs/api/judging/01_hints.ipynb #181f04a7
 def _rates(kind: str, comparison: Comparison, pair: tuple[str, str], **figures: object) -> Finding:
     values = [float(comparison.rate.value(comparison.groups[name])) for name in pair]
     return finding(kind, pair, rate=comparison.rate.name, values=values, **figures)
@@ -68,7 +68,14 @@ def hints(groups: Mapping[str, Confusion], passed: bool, policy: Policy) -> list
     """What a verdict on `groups` leaves out."""
     found, errors = _worse_than_chance(groups), Comparison(groups, side_of(policy.favourable).error)
     if policy.favourable == "negative" and len((flagged := Comparison(groups, FPR)).counts) > 1:
-        found.append(_rates("false_positive_spread", flagged, (flagged.lowest, flagged.highest)))
+        found.append(
+            _rates(
+                "false_positive_spread",
+                flagged,
+                (flagged.lowest, flagged.highest),
+                limited=policy.max_odds_gap is not None,
+            )
+        )
     if pair := _surely_apart(errors):
         found.append(_rates("errors_differ", errors, pair))
     if passed and policy.favourable is None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['judge']
 
-# %% ../../nbs/api/judging/09_verdict.ipynb #c3a65984
+# %% ../../nbs/api/judging/09_verdict.ipynb #ffbf5ea0
 import operator
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,10 +14,10 @@ from functools import reduce
 from importlib.metadata import version
 from itertools import chain
 
-from .._core.findings import Part, TalliedSource
+from .._core.findings import Part, TalliedSource, finding
 from .._core.header import places_of
 from .._core.messages import errors_prefixed_with, for_command_line, nearest, option
-from .._core.options import Policy, ReadOptions
+from .._core.options import Policy, ReadOptions, Rules
 from .._core.quoting import listing, quoted
 from .attribute import judge_attribute
 from .baseline import add_baseline_gates
@@ -74,7 +74,7 @@ def _each_part(parts: Sequence[Part], policy: Policy) -> tuple[list[AttributeAud
         raise errors[0]
     return judged, not_judged
 
-# %% ../../nbs/api/judging/09_verdict.ipynb #09ca087b
+# %% ../../nbs/api/judging/09_verdict.ipynb #33c814bb
 def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
     models = list(options.prediction_col)
     columns = {
@@ -111,6 +111,8 @@ def judge(
         earlier, report.baseline = baseline
         with errors_prefixed_with(report.baseline.source):
             add_baseline_gates(report, earlier)
+    elif any(policy.for_attribute(each.name).max_drop != Rules().max_drop for each in attributes):
+        report.findings.append(finding("drop_without_baseline"))
     apply_waivers(report)
     report.outcome = worst([each.outcome for each in attributes] + ["not_judged" for _ in not_judged])
     report.overall_pass = report.outcome in ("pass", "waived")

@@ -42,8 +42,8 @@ def read_amount(text: str, column: Column, options: TableOptions) -> Decimal | N
         f"with no thousands separator.\nCorrect it or, if it marks a missing value, use {option('missing_value')}."
     )
 
-# %% ../../nbs/api/reading/03_amounts.ipynb #878880ad
-_THOUSANDS = r"\+?[1-9]\d{0,2},\d{3}"
+# %% ../../nbs/api/reading/03_amounts.ipynb #54f573d3
+_THOUSANDS, _POINTED = (rf"\+?[1-9]\d{{0,2}}[{mark}]\d{{3}}" for mark in ",.")
 
 
 def read_amounts(texts: Iterable[str], column: Column, options: TableOptions) -> dict[str, Decimal | None]:
@@ -51,7 +51,9 @@ def read_amounts(texts: Iterable[str], column: Column, options: TableOptions) ->
     amounts = {text: read_amount(text, column, options) for text in sorted(texts)}
     marked = [folded(text) for text in amounts if "," in text or ("." in text and column.role != "weight")]
     doubtful = [text for text in marked if re.fullmatch(_THOUSANDS, text.replace(".", ","))]
-    if doubtful and (column.role != "weight" or doubtful == marked):
+    if column.role == "weight" and doubtful != marked:  # the commas are decimal, so a point may not be
+        doubtful = [text for text in map(folded, amounts) if re.fullmatch(_POINTED, text)]
+    if doubtful:
         raise InputError(
             f"column {quoted(column.name)} holds {quoted(doubtful[0])}, whose mark may be a decimal or a thousands "
             "separator.\nSave the numbers without thousands separators, and any decimals with a point."
@@ -68,7 +70,7 @@ def missing_numbers(options: TableOptions) -> list[float]:
     """The numbers that were named as missing, which an engine must not sum."""
     return [float(key) for key in map(label_key, options.missing_value) if isinstance(key, Decimal)]
 
-# %% ../../nbs/api/reading/03_amounts.ipynb #cbd4ba68
+# %% ../../nbs/api/reading/03_amounts.ipynb #9b5191a3
 def _floats(array: pa.Array) -> NDArray[np.float64]:
     """`array` as floats, with 0 for null."""
     import pyarrow.compute as pc
@@ -97,7 +99,7 @@ def _parsed(texts: pa.Array, column: Column) -> NDArray[np.float64]:
         _marks(pc.match_substring(texts, ",")),
         _marks(pc.match_substring_regex(texts, f"^{_THOUSANDS}$")),
     )
-    for examples in (doubtful, commas & ~doubtful):
+    for examples in (doubtful, commas & ~doubtful, _marks(pc.match_substring_regex(texts, f"^{_POINTED}$"))):
         numbers[np.flatnonzero(examples)[:1]] = 0
     return numbers
 

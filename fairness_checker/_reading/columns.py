@@ -66,7 +66,7 @@ def wanted_shapes(options: ReadOptions) -> list[list[Column]]:
         return [people]
     return [people, keys + [Column(corner, corner) for corner in CORNERS] + amounts]
 
-# %% ../../nbs/api/reading/00_columns.ipynb #004e89e2
+# %% ../../nbs/api/reading/00_columns.ipynb #8828d958
 Cut = tuple[Column, ...]
 
 
@@ -103,6 +103,10 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
     shapes = wanted_shapes(options)
     corners_only = not places_of("prediction", header) and all(places_of(corner, header) for corner in CORNERS)
     shape = shapes[-1] if corners_only else shapes[0]
+    if corners_only and places_of("tp_weight", header):
+        raise InputError(
+            "these counts were weighted, and a table cannot hold that whole. Store the tally with to_json."
+        )
     places = positions(header, [column.name for column in shape], [column.keyword for column in shape])
     wanted = [column._replace(place=place) for column, place in zip(shape, places, strict=True)]
     _refuse_repeats(wanted, attrgetter("place"))

@@ -34,13 +34,13 @@ def source_doubts(record: Provenance) -> Iterator[Finding]:
     if record.rows_above_header:
         yield finding("rows_above_header", rows=record.rows_above_header)
 
-# %% ../../nbs/api/reading/18_doubts.ipynb #39aba80b
+# %% ../../nbs/api/reading/18_doubts.ipynb #9ef90364
 def _dropped(tally: Tally) -> Finding:
     by_group: Counter[str] = Counter()
     for spelling, rows in tally.provenance.dropped.items():
         by_group[(tally.find(spelling) or as_seen(spelling)) if spelling else ""] += rows
     ranked = dict(by_group.most_common())
-    return finding("dropped", ranked, rows=list(ranked.values()))
+    return finding("dropped", ranked, rows=list(ranked.values()), of_people=tally.provenance.counts_people)
 
 
 def group_doubts(tally: Tally) -> Iterator[Finding]:

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['telling_columns', 'is_aggregated', 'unused_column_findings', 'refuse_false_rows', 'without_nobody']
 
-# %% ../../nbs/api/reading/18_guards.ipynb #f9916ba5
+# %% ../../nbs/api/reading/18_guards.ipynb #83b54ef9
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, islice
 
 from .._core.cells import as_number, cell_text, folded, trimmed
 from .._core.confusion import CORNERS
@@ -64,15 +65,34 @@ def is_aggregated(rows: Iterable[Sequence[object]], columns: Columns, place: int
             return True
     return False
 
-# %% ../../nbs/api/reading/18_guards.ipynb #bfbf3b39
-def unused_column_findings(table: Table) -> list[Finding]:
+# %% ../../nbs/api/reading/18_guards.ipynb #d8647f2f
+_DEFAULT_NAMES = r"size|total|number|num|0|f0_|_?c(ol)?_?\d+|(n|num|number|count)_.*|.*_count"
+
+
+def _unnamed_counts(table: Table, cells: Cells, skipped: Collection[int]) -> Iterator[Finding]:
+    every_cell = list(chain.from_iterable(cells.values()))
+    no_two_alike = len(every_cell) >= 4 and all(cell.rows == 1 for cell in every_cell)
+    first_rows = cache(lambda: list(table.first_rows()))
+    for place, name in table.columns.unused.items():
+        if place in skipped or folded(name) in map(folded, table.options.ignore_col):
+            continue
+        by_name = re.fullmatch(_DEFAULT_NAMES, folded(name))
+        if (by_name or no_two_alike) and is_aggregated(first_rows(), table.columns, place):
+            numbers = [as_number(cell_text(row[place]) or "") or 0 for row in first_rows()]
+            if max(numbers) - min(numbers) >= 100 or (by_name and max(numbers) >= 30):  # not a row number or an age
+                yield finding("aggregated" if by_name else "unused_count_col", column=trimmed(name))
+
+
+def unused_column_findings(table: Table, cells: Cells) -> list[Finding]:
     """What the columns that are not read say about `table`."""
-    found = []
-    for keyword, place in telling_columns(table.columns, table.options):
+    found, telling = [], telling_columns(table.columns, table.options)
+    for keyword, place in telling:
         plain = keyword == "count_col" and is_aggregated(table.first_rows(), table.columns, place)
         found.append(
             finding("aggregated" if plain else f"unused_{keyword}", column=trimmed(table.columns.header[place]))
         )
+    if not table.columns.holds_counts and all(keyword != "count_col" for keyword, _ in telling):
+        found += islice(_unnamed_counts(table, cells, [place for _, place in telling]), 1)
     return found
 
 # %% ../../nbs/api/reading/18_guards.ipynb #ce18488b

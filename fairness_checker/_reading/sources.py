@@ -57,7 +57,7 @@ def opened(
 
             yield FrameTable(source, options), lambda: None
 
-# %% ../../nbs/api/reading/19_sources.ipynb #cfddf061
+# %% ../../nbs/api/reading/19_sources.ipynb #168ecba7
 def _about(findings: Iterable[Finding], **where: str | None) -> list[Finding]:
     return [
         finding(
@@ -71,7 +71,11 @@ def tally_table(table: Table, cells: Cells, name: str) -> tuple[TalliedSource, M
     """The tallies in the `cells` of `table`, and what each text was taken to mean."""
     refuse_false_rows(cells, table)
     cells = without_nobody(cells) if table.columns.holds_counts else cells
-    meanings, parts, findings = read_meanings(cells, table.options), [], table.findings + unused_column_findings(table)
+    meanings, parts, findings = (
+        read_meanings(cells, table.options),
+        [],
+        table.findings + unused_column_findings(table, cells),
+    )
     for cut, each in cells.items():
         attribute, model = cut[0].name, cut[1].name if len(table.columns.of("prediction")) > 1 else None
         pooled, slices, merges = tally_cut(cut, each, meanings, table, name)

@@ -114,7 +114,7 @@ def _sheets(cut: Cut, cells: Sequence[Cell], meanings: Meanings, options: TableO
         )
     return sheets
 
-# %% ../../nbs/api/reading/17_tallying.ipynb #a7e2897a
+# %% ../../nbs/api/reading/17_tallying.ipynb #a3f11855
 def _provenance(cut: Cut, meanings: Meanings, table: Table, source: str) -> Provenance:
     by_role, mappings = {column.role: column for column in cut}, {}
     for role in ("prediction", "actual"):
@@ -131,7 +131,7 @@ def _provenance(cut: Cut, meanings: Meanings, table: Table, source: str) -> Prov
         predictions=mappings["prediction"],
         actuals=mappings["actual"] if by_role.keys() & {"actual", "tp"} else None,
         rows_above_header=table.rows_above_header,
-        columns={role: by_role[role].name for role in ("prediction", "actual", "count", "weight") if role in by_role},
+        columns={role: by_role[role].name for role in by_role if role not in ("group", "by")},
     )
 
 # %% ../../nbs/api/reading/17_tallying.ipynb #d676dc3e

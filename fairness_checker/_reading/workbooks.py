@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['workbook_table']
 
-# %% ../../nbs/api/reading/13_workbooks.ipynb #9cda0058
+# %% ../../nbs/api/reading/13_workbooks.ipynb #abbbedd1
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from .._core.cells import cell_text
+from .._core.findings import Finding, finding
 from .._core.header import places_of
 from .._core.messages import option
 from .._core.options import ReadOptions
@@ -50,7 +51,7 @@ def _sheet(name: str, rows: Iterator[Sequence[object]], options: ReadOptions) ->
     end = scores.index(max(scores)) + 1
     return _Sheet(name, max(scores), texts[:end], chain(first[end:], rows))
 
-# %% ../../nbs/api/reading/13_workbooks.ipynb #d1065d6a
+# %% ../../nbs/api/reading/13_workbooks.ipynb #729fcd76
 def _chosen(book: CalamineWorkbook, options: ReadOptions) -> _Sheet:
     names = book.sheet_names
     if options.sheet is not None and not (names := [names[place] for place in places_of(options.sheet, names)]):
@@ -63,6 +64,14 @@ def _chosen(book: CalamineWorkbook, options: ReadOptions) -> _Sheet:
         raise InputError(f"the sheets {listing(fitting)} all have the wanted columns. Name one with {option('sheet')}.")
     return max(sheets, key=attrgetter("score"))
 
+# %% ../../nbs/api/reading/13_workbooks.ipynb #f18c8fa6
+def _noting_blanks(rows: Iterable[Sequence[object]], findings: list[Finding]) -> Iterator[Sequence[object]]:
+    blank = 0
+    for row in rows:
+        blank += not any(map(cell_text, row))
+        yield row
+    findings += [finding("blank_in_sheet", rows=blank)] * bool(blank)
+
 
 def workbook_table(stream: io.BufferedIOBase, options: ReadOptions) -> Table:
     """The table in the workbook that `stream` holds."""
@@ -73,6 +82,10 @@ def workbook_table(stream: io.BufferedIOBase, options: ReadOptions) -> Table:
             "this is a zip archive, or a workbook that is damaged or has a password.\n"
             "Save the sheet as CSV UTF-8, or unzip it."
         ) from None
-    table = RowTable(sheet.to_header[-1], sheet.rows, options.model_copy(update={"sheet": sheet.name}))
+    findings: list[Finding] = []
+    table = RowTable(
+        sheet.to_header[-1], _noting_blanks(sheet.rows, findings), options.model_copy(update={"sheet": sheet.name})
+    )
+    table.findings = findings
     table.applies, table.rows_above_header = ("sheet",), filled_rows_above(sheet.to_header[:-1], table.columns)
     return table

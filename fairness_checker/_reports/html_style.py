@@ -20,7 +20,7 @@ dl { display: grid; grid-template-columns: minmax(6rem, 1fr) 3fr; gap: .3rem 1re
 dt { font-weight: 600; } dd { margin: 0; }
 """
 
-# %% ../../nbs/api/reports/13_html_style.ipynb #bfbaac52
+# %% ../../nbs/api/reports/13_html_style.ipynb #370c73bb
 _FIGURES_AND_TABLES = """
 .figures { display: flex; flex-wrap: wrap; gap: 0 2rem; }
 figure { margin: .8rem 0; flex: 0 1 24rem; min-width: 0; }
@@ -35,6 +35,9 @@ thead th { border-bottom: 2px solid #999; }
 tbody th { font-weight: normal; overflow-wrap: anywhere; min-width: 4.6rem; }
 @media (max-width: 30rem) {
   body { margin: 1rem auto; } h1 { font-size: 1.3rem; } table { font-size: .78rem; } th, td { padding: .25rem .18rem; }
+  #opening tr { display: grid; grid-template-columns: 2.2fr 1.8fr 1fr 1fr 1.6fr; border-bottom: 1px solid #999; }
+  #opening th, #opening td { border: 0; min-width: 0; overflow-wrap: anywhere; }
+  #opening tr > :last-child { grid-column: 1 / -1; padding-top: 0; }
 }
 """
 

@@ -52,13 +52,12 @@ def metric_text(report: FairnessReport) -> str:
     heading = [title, f"Threshold: {as_typed(report.threshold)}", "", "Group Results"]
     return "\n".join([*heading, *aligned(_group_rows(report, rate, weighted)), "", _result_line(report)])
 
-# %% ../../nbs/api/reports/02_metric_text.ipynb #bded4368
+# %% ../../nbs/api/reports/02_metric_text.ipynb #69040595
 def rows_line(tally: Tally) -> str:
     """How many rows or people were counted, and how many were not."""
     record = tally.provenance
-    people = "count" in record.columns or "prediction" not in record.columns
     others = {"dropped": record.rows_dropped, "of weight 0": record.rows_of_weight_zero}
-    total = f"{tally.rows:,} people" if people else counted(tally.rows, "row")
+    total = f"{tally.rows:,} people" if record.counts_people else counted(tally.rows, "row")
     return ", ".join([f"{total} counted", *(f"{rows:,} {fate}" for fate, rows in others.items() if rows)]) + "."
 
 

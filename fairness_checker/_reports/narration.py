@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['waiver_words', 'narrate']
 
-# %% ../../nbs/api/reports/04_narration.ipynb #3bec065e
+# %% ../../nbs/api/reports/04_narration.ipynb #a0cf880b
 from collections.abc import Iterator
 from operator import attrgetter
 
 from .._core.messages import for_command_line
 from .._core.options import Waiver
 from .._core.quoting import joined, listing, printable, quoted
-from .._core.rule import SMALL, side_of
+from .._core.rule import SMALL
 from .numbers import as_typed, ratio_text, round_without_crossing
 from .phrases import Shares, entry_name, entry_place
 from .sentences import notes_for, warnings_for
 from ..audit_models import AttributeAudit, AuditReport, AuditSettings, Gate
 
-# %% ../../nbs/api/reports/04_narration.ipynb #5e74d27e
+# %% ../../nbs/api/reports/04_narration.ipynb #bda79c8c
 def waiver_words(waiver: Waiver) -> str:
     """The date, the floor and the reason of `waiver`."""
     reason = printable(waiver.reason.strip().rstrip("."))
@@ -30,7 +30,7 @@ def _opportunity_reason(entry: AttributeAudit, gate: Gate, settings: AuditSettin
     ratio, threshold = ratio_text(verdict.ratio, settings.threshold), as_typed(settings.threshold)
     reason = f"the ratio {ratio} {'reaches' if verdict.passed else 'is below'} {threshold}"
     if verdict.ratio_interval is None:
-        reason = f"only one group has a {side_of(settings.favourable).opportunity.name}, so nothing was compared"
+        reason = "only one group could be judged, so nothing was compared"
     elif verdict.evidence == "inconclusive":
         reason += ", but the evidence is inconclusive"
     else:
@@ -66,7 +66,7 @@ def _baseline_reason(entry: AttributeAudit, gate: Gate, settings: AuditSettings)
 
 _REASONS = {"equal_opportunity": _opportunity_reason, "max_odds_gap": _odds_reason, "baseline": _baseline_reason}
 
-# %% ../../nbs/api/reports/04_narration.ipynb #2831589a
+# %% ../../nbs/api/reports/04_narration.ipynb #4b55014b
 _EVIDENCE = {
     "pass": "The ratio's whole interval reaches {}, so chance is unlikely to explain the pass.",
     "fail": "The ratio's whole interval is below {}, so chance is unlikely to explain the failure.",
@@ -78,7 +78,7 @@ def _summary(entry: AttributeAudit, report: AuditReport) -> Iterator[str]:
     shares, verdict = Shares(entry, report), entry.equal_opportunity
     yield shares.sentence(shares.lowest)
     if verdict.ratio_interval is None:
-        yield "No other group has such people to judge, so nothing was compared."
+        yield "No other group has enough such people, so nothing was compared."
         return
     if verdict.gap:
         best = shares.percent(shares.highest.tpr)

@@ -35,13 +35,13 @@ def _question(report: AuditReport) -> Paragraph:
         lead="The question.",
     )
 
-# %% ../../nbs/api/reports/06_opening.ipynb #0dd7fbdb
+# %% ../../nbs/api/reports/06_opening.ipynb #01b67489
 GATES = {"equal_opportunity": "Equal opportunity", "max_odds_gap": "Equalized-odds limit", "baseline": "Baseline"}
 
 
 def _how_sure(entry: AttributeAudit) -> str:
     if entry.equal_opportunity.ratio_interval is None:
-        return "Nothing was compared: only one group has such people."
+        return "Nothing was compared: only one group has enough such people."
     unsure = entry.equal_opportunity.evidence == "inconclusive"
     return "Another sample could give the other result." if unsure else "The result is unlikely to be chance."
 
@@ -73,7 +73,7 @@ def _verdict(entry: AttributeAudit, report: AuditReport, in_full: bool) -> Parag
     lead = f"{entry_name(entry, report.settings)}: {outcome_word(entry.outcome)}."
     return Paragraph(" ".join([*sentences, _how_sure(entry), *_exceptions(entry)]), lead, entry.outcome)
 
-# %% ../../nbs/api/reports/06_opening.ipynb #d13000ad
+# %% ../../nbs/api/reports/06_opening.ipynb #25cb0422
 def comparison_grid(
     report: AuditReport, entries: Sequence[AttributeAudit], title: str = "Verdicts", with_shares: bool = True
 ) -> Grid:
@@ -96,10 +96,10 @@ def comparison_grid(
     terms = (
         "Ratio: the lowest share over the highest. Sure: unlikely to be chance. Accuracy: decisions that were right."
     )
-    waived = dict.fromkeys(f"{printable(each.name)} is {waiver_words(each.waiver)}." for each in entries if each.waiver)
+    waived = dict.fromkeys(f"Where WAIVED, it is {waiver_words(each.waiver)}." for each in entries if each.waiver)
     return Grid(title, ["Attribute", "Verdict", "Ratio", "Sure", "Accuracy", "Under the line"], rows, (terms, *waived))
 
-# %% ../../nbs/api/reports/06_opening.ipynb #475b047d
+# %% ../../nbs/api/reports/06_opening.ipynb #f88a3b3d
 def _with(kind: str, report: AuditReport) -> list[tuple[str, Finding]]:
     """The name of each entry that has a finding of `kind`, with that finding."""
     return [
@@ -127,7 +127,7 @@ def _steps_for_doubts(report: AuditReport) -> Iterator[str]:
     for name, found in sorted(
         _with("false_positive_spread", report), key=lambda pair: -np.ptp(pair[1].figures["values"])
     )[:1]:
-        yield f"For {name}: {for_command_line(notes_for([found])[0])}"
+        yield from [f"For {name}: {for_command_line(notes_for([found])[0])}"] * bool(np.ptp(found.figures["values"]))
     if not wrong_side and (unseen := [name for name, _ in _with("errors_differ", report)]):
         rate = phrases_of(report).side.error.name
         yield f"Mistakes about everyone else also differ by {joined(unseen, 3)}: see {rate} below."

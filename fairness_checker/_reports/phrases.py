@@ -49,7 +49,7 @@ def phrases_of(report: AuditReport) -> Phrases:
     got = printable(settings.decision_name or f"got {decision or f'a {side.name} decision'}")
     return Phrases(side, report.attributes[0].groups[0].weights is not None, outcome, decision, who, got)
 
-# %% ../../nbs/api/reports/03_phrases.ipynb #9ba0335e
+# %% ../../nbs/api/reports/03_phrases.ipynb #b2f8501b
 def entry_place(entry: AttributeAudit | NotJudged, settings: AuditSettings) -> str:
     """The model and the slice of an entry, or nothing if it has neither."""
     return printable(", ".join(filter(None, [entry.model, entry.slice and f"{settings.by} {entry.slice}"])))
@@ -71,8 +71,9 @@ def headline(report: AuditReport) -> str:
     names = [
         entry_name(each, report.settings) for each in (report.not_judged if report.outcome == "not_judged" else judged)
     ]
-    several = report.settings.by or report.settings.prediction_cols
-    return f"{outcome_word(report.outcome)} for {joined(names, most=2 if several else 6)}"
+    if len(names) > (2 if report.settings.by or report.settings.prediction_cols else 6):
+        names = [f"{len(names):,} of {len(report.attributes) + len(report.not_judged):,} checks"]
+    return f"{outcome_word(report.outcome)} for {joined(names)}"
 
 # %% ../../nbs/api/reports/03_phrases.ipynb #5daab736
 class Shares:

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['plan_text']
 
-# %% ../../nbs/api/reports/16_plan_text.ipynb #f1500afb
+# %% ../../nbs/api/reports/16_plan_text.ipynb #3100b4f6
 import math
 
 from .._core.options import Plan, Rules
+from .._core.quoting import counted
 from .._core.rule import exact
 from .numbers import as_percent, as_typed
 
-# %% ../../nbs/api/reports/16_plan_text.ipynb #12cbd69c
+# %% ../../nbs/api/reports/16_plan_text.ipynb #837f8faa
 def plan_text(needed: int, plan: Plan, rules: Rules) -> str:
     """What it means that each group needs `needed` actual positives."""
-    lines = [f"Each of the {plan.groups:,} groups needs about {needed:,} actual positives."]
+    lines = [f"Each of the {plan.groups:,} groups needs about {counted(needed, 'actual positive')}."]
     if plan.base_rate:
         rows = math.ceil(needed / exact(plan.base_rate))
         in_all = f"{rows:,} rows in each group, {rows * plan.groups:,} in all"

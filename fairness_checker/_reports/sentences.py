@@ -35,20 +35,21 @@ _Wording = str | Callable[[Finding], str]
 def _sentence(wording: _Wording, found: Finding) -> str:
     return wording(found) if callable(wording) else _Template().format(wording, groups=found.groups, **found.figures)
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #0169e28e
+# %% ../../nbs/api/reports/01_sentences.ipynb #97776411
 def _dropped(found: Finding) -> str:
     rows = found.figures["rows"]
     parts = [
         f"{each:,} in {quoted(group) if group else 'no group'}" for group, each in zip(found.groups, rows, strict=True)
     ]
-    return f"Dropped {counted(sum(rows), 'row')} with a missing value: {joined(parts, most=50)}."
+    total = f"{sum(rows):,} people" if found.figures.get("of_people") and sum(rows) > 1 else counted(sum(rows), "row")
+    return f"Dropped {total} with a missing value: {joined(parts, most=50)}."
 
 
 def _look_alike(found: Finding) -> str:
     sets = "; ".join(map(listing, found.figures["sets"][:20]))
     return f"These look alike but were counted as separate groups: {sets}. If they are one group, give it one spelling."
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #eda6d806
+# %% ../../nbs/api/reports/01_sentences.ipynb #58dfef1f
 _SILENCE = f"; if not, silence this with {option('ignore_col')}."
 _ABOUT_THE_TABLE: dict[str, _Wording] = {
     "aggregated": "This is a table of counts: no two rows are alike, and column {column!q} holds numbers of people. "
@@ -62,6 +63,8 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"If it tells models apart, judge each with audit {option('by')}{_SILENCE}",
     "hidden_parts": "Skipped Parquet data whose name begins with a dot or an underscore: {paths!l}. "
     "If it belongs to the table, rename it.",
+    "blank_in_sheet": "Skipped {rows!r} of the sheet with nothing but blanks, errors such as #N/A, or formulas "
+    "without a saved value. If those are people, repair the rows.",
     "linked_parts": "Skipped {paths!l}, which leads to rows that are already counted.",
     "rows_above_header": lambda found: f"Skipped {counted(found.figures['rows'], 'filled row')} above the header.",
     "positive_never_seen": "No row has the positive {role} value {values!l}. Check the spelling.",
@@ -81,7 +84,7 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"{option('missing_value')}; if not, {option('exact_groups')} silences this.",
 }
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #dce0e23b
+# %% ../../nbs/api/reports/01_sentences.ipynb #6ef7b181
 def _entries(found: Finding) -> str:
     return listing(" / ".join(filter(None, names)) for names in found.figures["entries"])
 
@@ -90,7 +93,7 @@ _ABOUT_THE_VERDICT: dict[str, _Wording] = {
     "no_rate": "Left out of the {rate} comparison for having no {total}: {groups!l}.",
     "too_small": "Left out of the {rate} comparison for having fewer than {fewest:,} {total}: {groups!l}.",
     "undefined": "Group {groups!l} has no {total}, so its {rate} is undefined.",
-    "one_group": "Only group {groups!l} has {total}, so nothing was compared.",
+    "one_group": "Only group {groups!l} has enough {total}, so nothing was compared.",
     "all_zero": "No group has any {hits}. The rates are equal only because all are 0.",
     "no_reference": "There is no group {groups!l} here, so no gaps against the reference are given.",
     "odds_unknown": "The limit on the odds gap was not checked: too few groups have both rates.",
@@ -105,7 +108,9 @@ _ABOUT_THE_VERDICT: dict[str, _Wording] = {
     "waiver_expired": "Its waiver has expired: the last day was {expires}.",
     "waiver_under_floor": "Its waiver does not apply where the ratio is under the floor of {floor}.",
     "waiver_not_needed": "Its waiver until {expires} is no longer needed. Remove it from the policy.",
-    "waiver_covers_nothing": "Its waiver until {expires} names a slice or a model that was not judged.",
+    "waiver_covers_nothing": "Its waiver until {expires} names a slice or a model that was not judged. "
+    "A value of the by column is a slice; a column of decisions is a model.",
+    "drop_without_baseline": f"{option('max_drop')} has no effect, because there is no {option('baseline')}.",
     "side_assumed": "This repair assumes that a positive decision is a good thing to get. If it is a harm, such as a "
     f"risk flag, the repair harms more people: use {option('favourable', 'negative')}. "
     f"If not, {option('favourable', 'positive')} silences this.",
@@ -123,7 +128,7 @@ def warnings_for(findings: Iterable[Finding], *, name_attributes: bool = True) -
             messages.append(start + _sentence(_WARNINGS[found.kind], found))
     return messages
 
-# %% ../../nbs/api/reports/01_sentences.ipynb #98b528f9
+# %% ../../nbs/api/reports/01_sentences.ipynb #af174d14
 def _two_rates(found: Finding) -> str:
     (low, high), (lower, higher) = found.groups, found.figures["values"]
     digits = next((each for each in range(1, 9) if f"{lower:.{each}%}" != f"{higher:.{each}%}"), 1)
@@ -138,11 +143,11 @@ def _errors_differ(found: Finding) -> str:
 
 def _false_positive_spread(found: Finding) -> str:
     lower, higher = found.figures["values"]
-    rates = f"is {lower:.1%} in every group" if lower == higher else f"reaches {_two_rates(found)}"
-    return (
-        f"The false positive rate (FPR) {rates}. The check can pass while a rare harm is very unequal; "
-        f"to limit the gap, use audit {option('max_odds_gap')}."
-    )
+    if lower == higher:
+        advice = f" To keep it so, use audit {option('max_odds_gap')}."
+        return f"The false positive rate (FPR) is {lower:.1%} in every group." + advice * (not found.figures["limited"])
+    advice = f" A rare harm can be very unequal and still pass; to limit the gap, use audit {option('max_odds_gap')}."
+    return f"The false positive rate (FPR) reaches {_two_rates(found)}." + advice * (not found.figures["limited"])
 
 
 def _other_side_fails(found: Finding) -> str:
