@@ -158,6 +158,13 @@ def test_weighted_intervals_match_their_reference_values():
 
 
 @quiet
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e6])
+def test_neither_the_scale_of_weights_nor_a_heavy_negative_moves_an_interval(scale):
+    tally = count_arrays([1] * 50 + [0], [1] * 45 + [0] * 6, ["a"] * 51, sample_weight=[scale] * 50 + [20 * scale])
+    assert run_audit(tally).attribute().groups[0].tpr_interval == pytest.approx((0.7819, 0.9667), abs=5e-5)
+
+
+@quiet
 def test_a_weighted_ratio_on_the_threshold_passes_despite_rounding():
     tally = weighted(a=([0.1] * 3, [0.1] * 2), b=([0.7] * 3, [0.7]))
     assert (compute_equal_opportunity(tally).ratio, compute_equal_opportunity(tally).overall_pass) == (0.8, True)

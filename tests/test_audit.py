@@ -6,7 +6,7 @@ import math
 
 import pytest
 from pydantic import ValidationError
-from samples import CSV, tally_of
+from samples import CSV, quiet, tally_of
 from scipy.stats import beta
 
 from fairness_checker import (
@@ -80,6 +80,17 @@ def test_exit_codes(run, groups, options, code):
     result = run("audit", "--file", "-", "--format", "json", *options, input="prediction,actual,group\n" + rows)
     assert result.exit_code == code
     assert code == 2 or json.loads(result.stdout)["overall_pass"] == (code == 0)
+
+
+@quiet
+def test_a_value_exactly_on_a_limit_meets_it():
+    def outcomes(groups, **options):
+        return [gate.outcome for gate in audit(groups, **options).attribute().gates]
+
+    assert outcomes([(9, 1, 8, 2), (9, 1, 7, 3)], max_odds_gap=0.1) == ["pass", "pass"]
+    assert outcomes([(9, 1, 0, 0), (8, 2, 7, 3)], max_odds_gap=0.1) == ["pass", "inconclusive"]
+    assert outcomes([(0, 5, 1, 9), (5, 0, 1, 9)], threshold=0, require_evidence=True) == ["pass"]
+    assert outcomes([(5, 0, 1, 9), (5, 0, 1, 9)], threshold=1, require_evidence=True) == ["inconclusive"]
 
 
 def test_tenant_screening():

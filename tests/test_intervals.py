@@ -73,6 +73,12 @@ def test_bad_counts_are_refused(arguments):
         intervals.ratio_interval(*arguments)
 
 
+@pytest.mark.parametrize("confidence", [0, 1, 1.5])
+def test_a_confidence_is_strictly_between_0_and_1(confidence):
+    with pytest.raises(InputError, match="confidence"):
+        intervals.rate_intervals([1], [2], confidence)
+
+
 def test_the_bootstrap_is_seeded_and_leaves_undefined_rates_out():
     pair = Confusion(tp=40, fn=10), Confusion(30, 20, 5, 5)
     assert bootstrap_gaps(*pair, seed=1) == bootstrap_gaps(*pair, seed=1) != bootstrap_gaps(*pair, seed=2)

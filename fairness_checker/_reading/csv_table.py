@@ -55,7 +55,7 @@ def _start_of(blocks: Iterator[bytes]) -> tuple[bytes, list[bytes]]:
     within_limit = bisect_left(list(accumulate(map(len, lines))), MAX_LINE)
     return b"".join(taken), lines[:within_limit]
 
-# %% ../../nbs/api/reading/10_csv_table.ipynb #308235f3
+# %% ../../nbs/api/reading/10_csv_table.ipynb #3eeed401
 class CsvTable(Table):
     """A CSV, from its blocks of lines. The caller lets `csv` take cells of up to `MAX_LINE`."""
 
@@ -82,4 +82,5 @@ class CsvTable(Table):
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         rows = split_loosely(map(line_text, self._first_lines), self._layout.separator)
-        return [row for row in islice(rows, FIRST_ROWS) if len(row) == self._layout.width]
+        padding = [""] * len(self.columns.header)  # the header may end with a separator that the rows lack
+        return [(row + padding)[: len(padding)] for row in islice(rows, FIRST_ROWS) if len(row) == self._layout.width]

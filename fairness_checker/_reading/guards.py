@@ -95,39 +95,36 @@ def unused_column_findings(table: Table, cells: Cells) -> list[Finding]:
         found += islice(_unnamed_counts(table, cells, [place for _, place in telling]), 1)
     return found
 
-# %% ../../nbs/api/reading/18_guards.ipynb #ce18488b
-def _is_totals_row(cell: Cell, labels: Sequence[int], alone: bool) -> bool:
-    sums = [
-        text is None or says_total(text) or (as_number(text) or 0) > 1 for text in map(cell.texts.__getitem__, labels)
-    ]
-    return alone and cell.rows == 1 and any(sums)
+# %% ../../nbs/api/reading/18_guards.ipynb #1f2408c2
+def _totals_among_cells(cut: Cut, cells: Sequence[Cell], holds_counts: bool) -> Iterator[str]:
+    labels = [index for index, column in enumerate(cut) if column.role in ("prediction", "actual")]
+    cells_of_group, totals = Counter(cell.texts[0] for cell in cells), cache(says_total)
+    for cell in cells:
+        for word in filter(totals, filter(None, cell.texts)):
+            alone = cell.rows == 1 and (cell.texts[0] is None or cells_of_group[cell.texts[0]] == 1)
+            texts = (cell.texts[index] for index in labels)
+            if holds_counts or (
+                alone and any(text in (None, word) or (as_number(text or "") or 0) > 1 for text in texts)
+            ):
+                yield word
 
 
+def _totals_in_unused_columns(table: Table) -> Iterator[str]:
+    ignored = set(map(folded, table.options.ignore_col))
+    places = [place for place, name in table.columns.unused.items() if folded(name) not in ignored]
+    for row in table.first_rows() if places and table.columns.holds_counts else ():
+        yield from (text for place in places if says_total(text := cell_text(row[place]) or ""))
+
+# %% ../../nbs/api/reading/18_guards.ipynb #069578c5
 def refuse_false_rows(cells: Cells, table: Table) -> None:
     """Raise if `cells` hold a repeated header or a totals row."""
-    is_name, totals = cache(header_words(table.columns)), cache(says_total)
-    for cut, each in cells.items():
-        labels = [index for index, column in enumerate(cut) if column.role in ("prediction", "actual")]
-        cells_of_group = Counter(cell.texts[0] for cell in each)
-        for cell in each:
-            if is_name(cell.texts[1] or "") and repeats_header([text or "" for text in cell.texts], is_name):
-                raise InputError(REPEATED_HEADER)
-            for text in cell.texts:
-                if (
-                    text
-                    and totals(text)
-                    and (
-                        table.columns.holds_counts
-                        or _is_totals_row(cell, labels, cell.texts[0] is None or cells_of_group[cell.texts[0]] == 1)
-                    )
-                ):
-                    raise totals_row(text)
-    if table.columns.holds_counts:
-        ignored = set(map(folded, table.options.ignore_col))
-        places = [place for place, name in table.columns.unused.items() if folded(name) not in ignored]
-        for value in (row[place] for row in table.first_rows() for place in places if place < len(row)):
-            if isinstance(value, str) and totals(value):
-                raise totals_row(value)
+    is_name = cache(header_words(table.columns))
+    for cell in chain.from_iterable(cells.values()):
+        if is_name(cell.texts[1] or "") and repeats_header([text or "" for text in cell.texts], is_name):
+            raise InputError(REPEATED_HEADER)
+    in_cells = (_totals_among_cells(cut, each, table.columns.holds_counts) for cut, each in cells.items())
+    for word in chain(*in_cells, _totals_in_unused_columns(table)):
+        raise totals_row(word)
 
 # %% ../../nbs/api/reading/18_guards.ipynb #185c27db
 def without_nobody(cells: Cells) -> Cells:

@@ -47,8 +47,8 @@ def read_meanings(cells: Cells, options: TableOptions) -> Meanings:
             texts[column] |= {cell.texts[index] for cell in each}
     return {column: _meanings(column, {text for text in found if text}, options) for column, found in texts.items()}
 
-# %% ../../nbs/api/reading/17_tallying.ipynb #715001c4
-class _Sheet:
+# %% ../../nbs/api/reading/17_tallying.ipynb #5c56cc8a
+class _Ledger:
     """The counts of one slice, as they are added up."""
 
     def __init__(self) -> None:
@@ -86,20 +86,20 @@ def _corners(meant: Mapping[str, Any]) -> list[tuple[int, int]]:
         return [(corner, times * int(meant[name] or 0)) for corner, name in enumerate(CORNERS)]
     return [(2 * (not meant.get("actual")) + (not meant["prediction"]), times)]
 
-# %% ../../nbs/api/reading/17_tallying.ipynb #b2afd9db
-def _sheets(cut: Cut, cells: Sequence[Cell], meanings: Meanings, options: TableOptions) -> dict[str | None, _Sheet]:
-    """The sheet of each spelling of a slice. Rows without a slice are under None."""
-    sheets: defaultdict[str | None, _Sheet] = defaultdict(_Sheet)
+# %% ../../nbs/api/reading/17_tallying.ipynb #297cde79
+def _ledgers(cut: Cut, cells: Sequence[Cell], meanings: Meanings, options: TableOptions) -> dict[str | None, _Ledger]:
+    """The ledger of each spelling of a slice. Rows without a slice are under None."""
+    ledgers: defaultdict[str | None, _Ledger] = defaultdict(_Ledger)
     missing: Counter[str] = Counter()
     roles, lookups = [column.role for column in cut], [meanings[column] for column in cut]
     for cell in cells:
         values = [lookup.get(text or "") for lookup, text in zip(lookups, cell.texts, strict=True)]
         meant = dict(zip(roles, values, strict=True))
         if all(value is not None for value in values):
-            sheets[meant.get("by")].add(cell, meant)
+            ledgers[meant.get("by")].add(cell, meant)
             continue
         people = max(1, sum(times for _, times in _corners(meant))) * cell.people
-        sheets[meant.get("by")].dropped[meant["group"] or ""] += people
+        ledgers[meant.get("by")].dropped[meant["group"] or ""] += people
         missing.update({column.name: cell.rows for column, value in zip(cut, values, strict=True) if value is None})
     if missing and not options.drop_missing:
         where = joined(
@@ -112,7 +112,7 @@ def _sheets(cut: Cut, cells: Sequence[Cell], meanings: Meanings, options: TableO
         raise InputError(
             f"a value is missing in {where}.\nFill them in, or leave those rows out with {option('drop_missing')}."
         )
-    return sheets
+    return ledgers
 
 # %% ../../nbs/api/reading/17_tallying.ipynb #a3f11855
 def _provenance(cut: Cut, meanings: Meanings, table: Table, source: str) -> Provenance:
@@ -134,20 +134,20 @@ def _provenance(cut: Cut, meanings: Meanings, table: Table, source: str) -> Prov
         columns={role: by_role[role].name for role in by_role if role not in ("group", "by")},
     )
 
-# %% ../../nbs/api/reading/17_tallying.ipynb #d676dc3e
+# %% ../../nbs/api/reading/17_tallying.ipynb #f488091d
 def _natural(name: str) -> list[tuple[str, int]]:
     return [(text, int(digits or 0)) for digits, text in re.findall(r"([0-9]{1,18})|([^0-9]+)", name.casefold())]
 
 
-def _tally(sheets: Collection[_Sheet], record: Provenance, exact_groups: bool) -> Tally:
+def _tally(ledgers: Collection[_Ledger], record: Provenance, exact_groups: bool) -> Tally:
     groups: dict[str, Confusion] = {}
-    for sheet in sheets:
-        for name, counts in sheet.groups("weight" in record.columns).items():
+    for ledger in ledgers:
+        for name, counts in ledger.groups("weight" in record.columns).items():
             groups[name] = groups[name] + counts if name in groups else counts
-    dropped = sum((sheet.dropped for sheet in sheets), Counter[str]())
+    dropped = sum((ledger.dropped for ledger in ledgers), Counter[str]())
     update = {
         "dropped": dict(sorted(dropped.items())),
-        "rows_of_weight_zero": sum(sheet.of_weight_zero for sheet in sheets),
+        "rows_of_weight_zero": sum(ledger.of_weight_zero for ledger in ledgers),
     }
     return Tally(groups, exact_groups=exact_groups, provenance=record.model_copy(update=update))
 
@@ -162,16 +162,16 @@ class Tallied(NamedTuple):
 
 def tally_cut(cut: Cut, cells: Sequence[Cell], meanings: Meanings, table: Table, source: str) -> Tallied:
     """The tallies of one attribute and one model."""
-    sheets, exact = _sheets(cut, cells, meanings, table.options), table.options.exact_groups
-    if sum(len(sheet.people) for sheet in sheets.values()) > MAX_GROUPS:
+    ledgers, exact = _ledgers(cut, cells, meanings, table.options), table.options.exact_groups
+    if sum(len(ledger.people) for ledger in ledgers.values()) > MAX_GROUPS:
         raise InputError(
             f"there are more than {MAX_GROUPS:,} groups over all the values of {option('by')}, which is the limit."
         )
     record = _provenance(cut, meanings, table, source)
-    sizes = {name: sum(map(sum, sheet.people.values())) for name, sheet in sheets.items() if name is not None}
+    sizes = {name: sum(map(sum, ledger.people.values())) for name, ledger in ledgers.items() if name is not None}
     names = {name: name for name in sizes} if exact else merged_names(sizes)
     spelled = defaultdict(list)
     for spelling, name in sorted(names.items(), key=lambda pair: (_natural(pair[1]), pair)):
-        spelled[name].append(sheets[spelling])
+        spelled[name].append(ledgers[spelling])
     slices = {name: _tally(each, record, exact) for name, each in spelled.items()}
-    return Tallied(_tally(sheets.values(), record, exact), slices, visible_merges(names))
+    return Tallied(_tally(ledgers.values(), record, exact), slices, visible_merges(names))

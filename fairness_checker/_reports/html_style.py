@@ -41,14 +41,14 @@ tbody th { font-weight: normal; overflow-wrap: anywhere; min-width: 4.6rem; }
 }
 """
 
-# %% ../../nbs/api/reports/13_html_style.ipynb #775ea641
+# %% ../../nbs/api/reports/13_html_style.ipynb #207712bb
 _PRINT = """
 @media print {
   body { font-size: 10pt; line-height: 1.35; margin: 0; max-width: none; }
-  #opening { break-after: page; font-size: 11pt; }
+  #opening { font-size: 11pt; } #opening:not(:has(figure)) { break-after: page; }
   h2, h3, caption, .lead { break-after: avoid; }
   figure, tr, .verdict, .short { break-inside: avoid; }
-  figure { flex-basis: 42%; } #opening svg { max-height: 9cm; }
+  figure { flex-basis: 42%; }
   table, .note, figcaption, dl { font-size: 8.5pt; } table { margin-top: .6rem; } th, td { padding: .1rem .4rem; }
   .scroll { overflow: visible; }
 }
