@@ -509,6 +509,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                   'fairness_checker/_reading/arrays.py'),
                                                   'fairness_checker._reading.arrays._column': ( 'api/reading/arrays.html#_column',
                                                                                                 'fairness_checker/_reading/arrays.py'),
+                                                  'fairness_checker._reading.arrays._is_plain': ( 'api/reading/arrays.html#_is_plain',
+                                                                                                  'fairness_checker/_reading/arrays.py'),
                                                   'fairness_checker._reading.arrays._kind': ( 'api/reading/arrays.html#_kind',
                                                                                               'fairness_checker/_reading/arrays.py'),
                                                   'fairness_checker._reading.arrays._one_dimensional': ( 'api/reading/arrays.html#_one_dimensional',

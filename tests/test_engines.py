@@ -1,5 +1,7 @@
 """Every frame engine must give the counts of the same table."""
 
+from datetime import date, datetime
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -165,6 +167,21 @@ def test_arrow_chunks_with_different_dictionaries():
         for _, part in frame().groupby("group")
     ]
     assert count_outcomes(pa.concat_tables(parts)) == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("groups", "names"),
+    [
+        (pd.cut(pd.Series([5, 50]), [0, 10, 100]), ["(0, 10]", "(10, 100]"]),
+        (pd.Series(pd.period_range("2026-01", periods=2, freq="M")), ["2026-01", "2026-02"]),
+        (pd.Series([date(2026, 1, 1), datetime(2026, 1, 1, 12)]), ["2026-01-01", "2026-01-01 12:00:00"]),
+        (pd.Series([2**60, 2**60 + 1], dtype="Int64"), [str(2**60), str(2**60 + 1)]),
+    ],
+    ids=["bins", "periods", "dates and times", "large integers"],
+)
+def test_pandas_types_keep_their_names_in_arrays_and_frames(groups, names):
+    assert list(count_arrays([1, 1], [1, 0], groups)) == names
+    assert list(count_outcomes(pd.DataFrame({"prediction": 1, "actual": 1, "group": groups}))) == names
 
 
 def test_nan_and_null_in_polars():

@@ -34,19 +34,22 @@ def _one_dimensional(values: Any, name: str) -> Any:
 def _kind(values: Any) -> type[NDArray[Any]]:
     return np.ma.MaskedArray if np.ma.isMaskedArray(values) else np.ndarray
 
-# %% ../../nbs/api/reading/15_arrays.ipynb #4a14f9fa
+# %% ../../nbs/api/reading/15_arrays.ipynb #57fe1b06
+def _is_plain(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind in (pa.bool_(), pa.string(), pa.large_string())
+    )
+
+
 def _as_arrow(values: Any) -> pa.Array | None:
-    if not hasattr(values, "dtype") and not isinstance(values, pa.Array | pa.ChunkedArray):
-        return None
-    try:
-        if isinstance(values, np.ndarray) and values.dtype.kind in "mM":
-            values = values.astype(f"{values.dtype.kind}8[us]")
-        native = values.to_arrow() if hasattr(values, "to_arrow") else values
-        array = native if isinstance(native, pa.Array | pa.ChunkedArray) else pa.array(native, _type_of(values))
-    except (pa.ArrowException, TypeError, ValueError):
-        return None
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    return None if pa.types.is_nested(array.type) else array
+    if hasattr(values, "to_arrow"):
+        values = values.to_arrow()
+    elif hasattr(values, "dtype"):
+        with suppress(pa.ArrowException, TypeError, ValueError):
+            values = pa.array(values, _type_of(values))
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    return values if isinstance(values, pa.Array) and _is_plain(values.type) else None
 
 
 def _type_of(values: Any) -> pa.DataType | None:
@@ -57,6 +60,8 @@ def _column(values: Any, *, is_amount: bool) -> Any:
     if (array := _as_arrow(values)) is not None:
         with suppress(pa.ArrowNotImplementedError):
             return array if is_amount else coded_array(array)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "mM":  # nanoseconds would come out as integers
+        values = values.astype(f"{values.dtype.kind}8[us]")
     method = next((name for name in ("to_pylist", "to_list", "tolist") if hasattr(values, name)), None)
     return coded_list(getattr(values, method)() if method else list(values))
 

@@ -40,9 +40,11 @@ def coded_list(cells: Sequence[object]) -> Coded:
         raise InputError("a cell is itself a list or a record. Give one value per person.") from None
     return Coded(list(places), codes)
 
-# %% ../../nbs/api/reading/02_batches.ipynb #0fa08cd6
+# %% ../../nbs/api/reading/02_batches.ipynb #b5176c0e
 def coded_array(array: pa.Array) -> Coded:
     """An Arrow array as codes."""
+    if isinstance(array, pa.ExtensionArray):  # such as a UUID, which only Python can spell
+        return coded_list(array.to_pylist())
     if pa.types.is_dictionary(array.type) and array.null_count:
         array = array.dictionary_decode()
     if pa.types.is_timestamp(array.type):

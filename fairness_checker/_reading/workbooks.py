@@ -64,7 +64,7 @@ def _chosen(book: CalamineWorkbook, options: ReadOptions) -> _Sheet:
         raise InputError(f"the sheets {listing(fitting)} all have the wanted columns. Name one with {option('sheet')}.")
     return max(sheets, key=attrgetter("score"))
 
-# %% ../../nbs/api/reading/13_workbooks.ipynb #f18c8fa6
+# %% ../../nbs/api/reading/13_workbooks.ipynb #a09fc8e4
 def _noting_blanks(rows: Iterable[Sequence[object]], findings: list[Finding]) -> Iterator[Sequence[object]]:
     blank = 0
     for row in rows:
@@ -79,7 +79,7 @@ def workbook_table(stream: io.BufferedIOBase, options: ReadOptions) -> Table:
         sheet = _chosen(_workbook(stream), options)
     except (CalamineError, zipfile.BadZipFile):
         raise InputError(
-            "this is a zip archive, or a workbook that is damaged or has a password.\n"
+            "this is a zip archive, or a workbook that is damaged, has a password or spans too many cells.\n"
             "Save the sheet as CSV UTF-8, or unzip it."
         ) from None
     findings: list[Finding] = []
