@@ -5,12 +5,19 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/api/21_main.ipynb #571845d3
+# %% ../nbs/api/21_main.ipynb #8f9441b9
 import gc
 
-from ._cli.process import give_up, out_of_memory, require_memory, set_environment, stop_on_signals
+from fairness_checker._cli.process import (
+    give_up,
+    memory_cap,
+    out_of_memory,
+    require_memory,
+    set_environment,
+    stop_on_signals,
+)
 
-# %% ../nbs/api/21_main.ipynb #6de93add
+# %% ../nbs/api/21_main.ipynb #60abbc52
 def _main() -> None:
     stop_on_signals()
     set_environment()
@@ -20,6 +27,8 @@ def _main() -> None:
         from fairness_checker.cli import cli
     except MemoryError:
         give_up(out_of_memory())
+    except Exception as error:  # Python would exit with 1, which means a failed gate
+        give_up(out_of_memory() if memory_cap() else f"the installation is broken: {error!a}")
     try:
         cli(prog_name="fairness-checker")
     finally:

@@ -122,6 +122,12 @@ def test_ctrl_c_during_the_imports(tmp_path):
     assert (done.returncode, done.stderr) == (2, "Error: interrupted before a verdict was delivered.\n")
 
 
+def test_a_broken_installation_is_not_a_failed_check(tmp_path):
+    (tmp_path / "click.py").write_text("raise ImportError('half installed')\n")
+    done = shell("check --help", tmp_path)
+    assert (done.returncode, "half installed" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
 def test_the_users_matplotlib_settings_do_not_reach_a_report(tmp_path):
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\n")
     script = "check audit --file d.csv --threshold 0.5 --output a.html --plot a.png"
