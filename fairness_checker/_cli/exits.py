@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['EXIT_CODES', 'GuardedGroup']
 
-# %% ../../nbs/api/cli/03_exits.ipynb #e9549abd
+# %% ../../nbs/api/cli/03_exits.ipynb #7150a964
 import io
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import click
@@ -41,11 +42,13 @@ def _explanation(error: BaseException) -> str:
         return f"the result could not be written: {error.strerror}."
     return f"internal error, which is a bug in fairness-checker: {printable(repr(error))}"
 
-# %% ../../nbs/api/cli/03_exits.ipynb #cfff6408
+# %% ../../nbs/api/cli/03_exits.ipynb #a052d0dc
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
+    say_once = cache(say)
+
     def show(message: Warning | str, *_: object, **__: object) -> None:
-        say(f"Warning: {printable(str(message))}")
+        say_once(f"Warning: {printable(str(message))}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", FairnessWarning)

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from .._core.messages import warn
 from .._core.quoting import printable
 
-# %% ../../nbs/api/reports/11_lettering.ipynb #4326e5b6
+# %% ../../nbs/api/reports/11_lettering.ipynb #20c03c1b
 def _lacking(characters: set[str], families: list[str]) -> set[str]:
     font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=families)))
     return {char for char in characters if not font.get_char_index(ord(char))}
@@ -29,7 +29,12 @@ def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
     """The families to draw `characters` with, and the characters that none of them has."""
     families = list(matplotlib.rcParams["font.family"])
     missing = _lacking(characters, families)
-    for family in sorted({font.name for font in font_manager.fontManager.ttflist if font.weight == 400}):
+    regular = (
+        font
+        for font in font_manager.fontManager.ttflist
+        if (font.weight, font.style, font.stretch) == (400, "normal", "normal")
+    )
+    for family in sorted({font.name for font in regular}):
         if missing and "lastresort" not in family.lower().replace(" ", ""):  # that font is nothing but boxes
             left = _lacking(missing, [family])
             families, missing = families + [family] * (left < missing), left
