@@ -12,8 +12,24 @@ from samples import STORED, holds
 
 from fairness_checker.cli import cli
 
-RELEASED = json.loads((STORED / "interface_1534d37.json").read_text(encoding="utf-8"))
-RESULTS = json.loads((STORED / "results_1534d37.json").read_text(encoding="utf-8"))
+RELEASES = ("1534d37", "6d91492")
+
+
+def stored(kind, release):
+    return json.loads((STORED / f"{kind}_{release}.json").read_text(encoding="utf-8"))
+
+
+INTERFACES = {release: stored("interface", release) for release in RELEASES}
+RESULTS = [case for release in RELEASES for case in stored("results", release)]
+
+
+def released(part):
+    """Each item of that part of an interface, in every release."""
+    return [
+        pytest.param(name, value, id=f"{release} {name}")
+        for release, interface in INTERFACES.items()
+        for name, value in interface[part].items()
+    ]
 
 
 def find(path):
@@ -26,18 +42,20 @@ def find(path):
 
 def parameters(function):
     """Each parameter's kind, and its default if it has one."""
+    if hasattr(function, "model_rebuild"):
+        function.model_rebuild()  # a pydantic model has no signature until it is built
     return {
         name: [each.kind.name, None if each.default is each.empty else repr(each.default)]
         for name, each in inspect.signature(function).parameters.items()
     }
 
 
-@pytest.mark.parametrize("path", RELEASED["names"])
+@pytest.mark.parametrize("path", sorted({name for each in INTERFACES.values() for name in each["names"]}))
 def test_a_released_name_is_still_there(path):
     assert find(path) is not None
 
 
-@pytest.mark.parametrize(("path", "released"), RELEASED["signatures"].items(), ids=RELEASED["signatures"])
+@pytest.mark.parametrize(("path", "released"), released("signatures"))
 def test_a_released_call_still_binds(path, released):
     now = parameters(find(path))
     for name, (kind, default) in released.items():
@@ -51,18 +69,19 @@ def test_a_released_call_still_binds(path, released):
 @pytest.mark.parametrize("name", ["Dataset", "GroupMetric", "FairnessReport"])
 def test_the_fixed_models_have_exactly_their_fields(name):
     path = f"fairness_checker.models:{name}"
-    assert list(find(path).model_fields) == list(RELEASED["signatures"][path])
+    assert list(find(path).model_fields) == list(INTERFACES["1534d37"]["signatures"][path])
 
 
-@pytest.mark.parametrize(("command", "flags"), RELEASED["flags"].items(), ids=RELEASED["flags"])
+@pytest.mark.parametrize(("command", "flags"), released("flags"))
 def test_a_released_flag_is_still_taken(command, flags):
-    now = {flag: getattr(each, "is_flag", False) for each in cli.commands[command].params for flag in each.opts}
+    params = cli.commands[command].params
+    now = {flag: getattr(each, "is_flag", False) for each in params for flag in each.opts + each.secondary_opts}
     assert flags.items() <= now.items()
 
 
-@pytest.mark.parametrize("case", RESULTS, ids=lambda case: f"{case['example']}: {case['arguments']}")
+@pytest.mark.parametrize("case", RESULTS, ids=lambda case: case["arguments"])
 def test_a_released_command_gives_its_result(run, case):
-    rows = run("example", case["example"]).stdout
+    rows = case.get("table") or run("example", case["example"]).stdout
     result = run(*case["arguments"].split(), "--file", "-", "--format", "json", input=rows)
     assert result.exit_code == case["exit_code"]
     assert holds(json.loads(result.stdout), case["result"])
