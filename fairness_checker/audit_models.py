@@ -16,13 +16,12 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import ConfigDict, model_validator
 
-from ._core.cells import cell_text, folded
 from ._core.confusion import Confusion, Weights, confusion_of
 from ._core.findings import Finding, Outcome, Result, about
-from ._core.jupyter import table_html
+from ._core.messages import listing, quoted, table_html
 from ._core.options import Policy, TableOptions, Waiver
-from ._core.quoting import listing, quoted
 from ._core.rule import ACCURACY, Driver
+from ._core.values import cell_text, folded
 from .errors import InputError
 from .provenance import LabelMapping
 

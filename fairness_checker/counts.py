@@ -6,25 +6,35 @@
 __all__ = ['Tally', 'Confusion', 'WeightedConfusion', 'Weights']
 
 # %% ../nbs/api/02_counts.ipynb #cc2b7b0a
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from ._core.cells import cell_text, folded
-from ._core.confusion import Confusion, Decisions, WeightedConfusion, confusion_of, corners_of
-from ._core.confusion import Weights as Weights
-from ._core.jupyter import table_html
-from ._core.messages import warn
-from ._core.quoting import listing
-from ._core.spellings import MAX_GROUPS, merge_warning, merged_names, refuse_totals, visible_merges
-from fairness_checker._core.tally_formats import (
-    StoredTally,
-    counts_in_frame,
-    group_text,
-    parse_stored,
-    tally_to_frame,
-    tally_to_json,
+from pydantic import BaseModel, Field, NonNegativeInt, model_validator
+
+from fairness_checker._core.confusion import (
+    CORNERS,
+    Confusion,
+    Decisions,
+    WeightedConfusion,
+    Weights,
+    confusion_of,
+    corners_of,
+    named_weights,
+    weights_of,
 )
+from ._core.messages import listing, parse_stored, quoted, table_html, warn
+from fairness_checker._core.names import (
+    MAX_GROUPS,
+    merge_warning,
+    merged_names,
+    places_of,
+    positions,
+    refuse_totals,
+    visible_merges,
+)
+from ._core.values import cell_text, folded
 from .errors import InputError
 from .provenance import LabelMapping, Provenance
 
@@ -106,6 +116,91 @@ def _sum_of(first: "Tally", second: "Tally") -> "Tally":
     return total
 
 # %% ../nbs/api/02_counts.ipynb #85b805e1
+class _StoredGroup(BaseModel, strict=True, defer_build=True):
+    name: str
+    tp: NonNegativeInt
+    fn: NonNegativeInt
+    fp: NonNegativeInt
+    tn: NonNegativeInt
+    weights: dict[str, Weights] | None = None
+
+
+class _StoredTally(BaseModel, defer_build=True):
+    """The JSON of a tally."""
+
+    schema_version: Literal[1, 2]
+    groups: list[_StoredGroup]
+    exact_groups: bool = False
+    provenance: Provenance = Field(default_factory=Provenance)
+
+    @model_validator(mode="after")
+    def _weights_match_the_version(self) -> Self:
+        weighted = {group.weights is not None for group in self.groups} or {"weight" in self.provenance.columns}
+        if weighted != {self.schema_version == 2}:
+            raise ValueError("schema 2 has weights in every group, and schema 1 in none")
+        return self
+
+# %% ../nbs/api/02_counts.ipynb #852d9506
+def _tally_to_json(spelled: Mapping[str, Confusion], exact_groups: bool, provenance: Provenance, weighted: bool) -> str:
+    """The JSON of the counts of each spelling."""
+    groups = [
+        _StoredGroup.model_validate(vars(counts) | {"name": name, "weights": named_weights(counts)})
+        for name, counts in sorted(spelled.items())
+    ]
+    stored = _StoredTally(
+        schema_version=2 if weighted else 1, groups=groups, exact_groups=exact_groups, provenance=provenance
+    )
+    return stored.model_dump_json(indent=2, exclude=None if weighted else {"groups": {"__all__": {"weights"}}})
+
+# %% ../nbs/api/02_counts.ipynb #f90274f0
+_DECISIONS = ("predicted_positive", "predicted_negative")
+
+
+def _tally_to_frame(groups: Mapping[str, Confusion], *, outcomes: bool, weighted: bool) -> "pd.DataFrame":
+    """One row per group."""
+    import pandas as pd
+
+    def shown(tp: float, fn: float, fp: float, tn: float) -> tuple[float, ...]:
+        return (tp, fn, fp, tn) if outcomes else (tp + fp, fn + tn)
+
+    names = CORNERS if outcomes else _DECISIONS
+    frame = pd.DataFrame(
+        [(name, *shown(*corners_of(each))) for name, each in groups.items()], columns=["group", *names]
+    )
+    if not weighted:
+        return frame
+    sums = [shown(*(weights.total for weights in weights_of(each))) for each in groups.values()]
+    return frame.join(pd.DataFrame(sums, columns=[f"{name}_weight" for name in names]))
+
+# %% ../nbs/api/02_counts.ipynb #cea8e636
+def _whole_number(value: object, corner: str, group: str) -> int:
+    text = (cell_text(value) or "").strip()
+    if not re.fullmatch(r"[0-9]+", text):
+        raise InputError(f"{corner} of group {quoted(group)} must be a whole number of 0 or more, not {quoted(text)}.")
+    return int(text)
+
+
+def _group_text(name: object) -> str:
+    """The name of a group that was given with its counts."""
+    if (text := cell_text(name)) is None:
+        raise InputError("A group has no name. Name it, or leave its counts out.")
+    return text
+
+
+def _counts_in_frame(frame: "pd.DataFrame", group_col: str) -> tuple[list[tuple[str, Confusion]], bool]:
+    """The name and counts of each row, and whether they have outcomes."""
+    header = [str(name) for name in frame.columns]
+    if {"tp_weight", "predicted_positive_weight"} & set(header):
+        raise InputError("A frame cannot hold a weighted tally whole. Use to_json and from_json.")
+    outcomes = bool(places_of("tp", header)) or not set(_DECISIONS) <= set(header)
+    names, rows = CORNERS if outcomes else _DECISIONS, []
+    for value, *cells in frame.iloc[:, positions(header, [group_col, *names])].itertuples(index=False):
+        group = _group_text(value)
+        counts = [_whole_number(cell, corner, group) for cell, corner in zip(cells, names, strict=True)]
+        rows.append((group, Confusion(*counts) if outcomes else Confusion(0, 0, *counts)))
+    return rows, outcomes
+
+# %% ../nbs/api/02_counts.ipynb #55e01144
 class Tally(_Groups):
     """The confusion counts of every group, as a read-only mapping sorted by name. Tallies add up with `+` and `sum`."""
 
@@ -119,7 +214,7 @@ class Tally(_Groups):
         self.provenance = provenance or Provenance()
         given = (groups or {}).items()
         spelled = _summed(
-            (name if exact_groups and isinstance(name, str) else group_text(name), each) for name, each in given
+            (name if exact_groups and isinstance(name, str) else _group_text(name), each) for name, each in given
         )
         super().__init__(spelled, exact_groups)
         if self.provenance.actuals is None and not self.weighted:
@@ -140,12 +235,12 @@ class Tally(_Groups):
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row per group, with the columns `group`, `tp`, `fn`, `fp` and `tn`."""
-        return tally_to_frame(self, outcomes=self.provenance.actuals is not None, weighted=self.weighted)
+        return _tally_to_frame(self, outcomes=self.provenance.actuals is not None, weighted=self.weighted)
 
     @classmethod
     def from_dataframe(cls, df: "pd.DataFrame", *, group_col: str = "group", exact_groups: bool = False) -> Self:
         """Read a pandas frame of counts, as `to_dataframe` writes it. Rows of one group add up."""
-        rows, outcomes = counts_in_frame(df, group_col)
+        rows, outcomes = _counts_in_frame(df, group_col)
         provenance = Provenance(group_col=group_col, actuals=LabelMapping() if outcomes else None)
         tally = cls(_summed(rows), exact_groups=exact_groups, provenance=provenance)
         refuse_totals({name: counts.rows for name, counts in tally.items()})
@@ -154,12 +249,12 @@ class Tally(_Groups):
 
     def to_json(self) -> str:
         """The counts and their provenance, in a form that every later version reads."""
-        return tally_to_json(self._spelled, self.exact_groups, self.provenance, self.weighted)
+        return _tally_to_json(self._spelled, self.exact_groups, self.provenance, self.weighted)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Read what `to_json` wrote."""
-        stored = parse_stored(StoredTally, text, "a tally")
+        stored = parse_stored(_StoredTally, text, "a tally")
         groups = _summed((group.name, confusion_of(group)) for group in stored.groups)
         return cls(groups, exact_groups=stored.exact_groups, provenance=stored.provenance)
 

@@ -12,9 +12,8 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from ._core.findings import finding, require_people
-from ._core.messages import errors_prefixed_with, warn
+from ._core.messages import errors_prefixed_with, joined, listing, quoted, warn
 from ._core.options import Policy
-from ._core.quoting import joined, listing, quoted
 from ._core.rule import FPR, TPR, Comparison, larger_gap, side_of
 from ._judging.comparable import compare, verdict_findings
 from ._judging.label_margin import label_margins

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from ._core.jupyter import table_html
-from ._core.messages import warn
+from ._core.messages import table_html, warn
 from ._core.options import Proportion, ReadOptions
 
 if TYPE_CHECKING:

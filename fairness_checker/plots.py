@@ -9,7 +9,7 @@ __all__ = ['plot_tpr', 'plot_tpr_vs_fpr', 'audit_figure']
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ._core.cells import folded
+from ._core.values import folded
 from ._reports.charts import Look, draw_chart
 from ._reports.figures import draw_both_rates, rates_chart, whole_figure
 from .audit_models import AuditReport

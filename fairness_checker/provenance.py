@@ -12,8 +12,8 @@ from typing import Self
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from ._core.cells import label_key
-from ._core.quoting import listing
+from ._core.messages import listing
+from ._core.values import label_key
 from .errors import InputError
 
 # %% ../nbs/api/01_provenance.ipynb #302cc972

@@ -8,7 +8,7 @@ __all__ = ['render_audit']
 # %% ../nbs/api/10_render.ipynb #ef2e8a9e
 from typing import Literal
 
-from ._core.quoting import quoted
+from ._core.messages import quoted
 from ._reports.junit import to_junit
 from ._reports.markdown import to_markdown
 from ._reports.numbers import strict_json

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core.cells import cell_text, folded, label_key
 from ._core.findings import Finding, Result, about
-from ._core.jupyter import table_html
+from ._core.messages import listing, table_html
 from ._core.options import Proportion, TableOptions
-from ._core.quoting import listing
+from ._core.values import cell_text, folded, label_key
 from .errors import InputError
 from .provenance import Provenance
 

@@ -9,8 +9,8 @@ from samples import ROOT
 
 import fairness_checker as fc
 from fairness_checker._core.options import Waiver
-from fairness_checker._core.tally_formats import StoredTally
 from fairness_checker.cli import cli
+from fairness_checker.counts import _StoredTally
 
 
 def page(name):
@@ -35,7 +35,7 @@ def test_nothing_private_is_shown(name):
     assert not re.findall(r"\b_[A-Za-z]\w*(?<!_low)(?<!_high)(?<!_weighted)(?<!_negative)\b", page(name))
 
 
-@pytest.mark.parametrize("model", [fc.FairnessReport, fc.AuditReport, StoredTally, fc.Repair])
+@pytest.mark.parametrize("model", [fc.FairnessReport, fc.AuditReport, _StoredTally, fc.Repair])
 def test_every_field_of_the_json_is_listed(model):
     schema = TypeAdapter(model).json_schema()
     assert {field for each in [schema, *schema["$defs"].values()] for field in each["properties"]} <= rows("results")

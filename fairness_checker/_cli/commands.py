@@ -19,9 +19,8 @@ from .flags import only_given
 from .process import require_memory
 from .streams import print_result, say
 from .._core.example_counts import EXAMPLES, find_example
-from .._core.messages import errors_prefixed_with, for_command_line, warn
+from .._core.messages import errors_prefixed_with, for_command_line, joined, printable, warn
 from .._core.options import Levelling, Paths, Plan, Policy, ReadOptions, Rules
-from .._core.quoting import joined, printable
 from ..errors import InputError
 
 if TYPE_CHECKING:

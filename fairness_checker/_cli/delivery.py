@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from .destinations import check_destinations, write_whole
 from .process import require_memory
 from .streams import print_result
+from .._core.messages import printable
 from .._core.options import Format, Paths, ReadOptions, local_path
-from .._core.quoting import printable
 from ..errors import InputError
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from uuid import uuid4
 
 from .process import interruptible
 from .streams import write_all
+from .._core.messages import quoted
 from .._core.options import local_path
-from .._core.quoting import quoted
 from ..errors import InputError
 
 # %% ../../nbs/api/cli/01_destinations.ipynb #d3c3ce5a

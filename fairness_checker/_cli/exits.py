@@ -19,8 +19,7 @@ from pydantic import ValidationError
 
 from .process import COULD_NOT_JUDGE, INTERRUPTED, memory_cap, out_of_memory
 from .streams import flush_or_discard, say
-from .._core.messages import flag_of
-from .._core.quoting import printable
+from .._core.messages import flag_of, printable
 from ..errors import FairnessWarning, InputError
 
 # %% ../../nbs/api/cli/03_exits.ipynb #08cf798e

@@ -12,9 +12,8 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from .messages import option
+from .messages import counted, listing, option, quoted
 from .options import ReadOptions
-from .quoting import counted, listing, quoted
 from ..counts import Tally
 from ..errors import InputError
 

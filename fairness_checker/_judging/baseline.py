@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.cells import folded, label_key
 from .._core.confusion import Confusion
 from .._core.findings import Finding, finding
 from .._core.limits import Floats, alpha_of, limits_of, sample_of
-from .._core.quoting import listing, quoted
+from .._core.messages import listing, quoted
 from .._core.rule import Comparison, Rate, side_of
+from .._core.values import folded, label_key
 from .gates import outcome_of
 from fairness_checker.audit_models import (
     AttributeAudit,

@@ -9,8 +9,7 @@ __all__ = ['compare', 'compare_large_groups', 'left_out_findings', 'verdict_find
 from collections.abc import Sequence
 
 from .._core.findings import Finding, finding, require_people
-from .._core.messages import option
-from .._core.quoting import quoted
+from .._core.messages import option, quoted
 from .._core.rule import Comparison, Rate
 from ..counts import Tally
 from ..errors import InputError

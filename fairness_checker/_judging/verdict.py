@@ -15,10 +15,9 @@ from importlib.metadata import version
 from itertools import chain
 
 from .._core.findings import Part, TalliedSource, finding
-from .._core.header import places_of
-from .._core.messages import errors_prefixed_with, for_command_line, nearest, option
+from .._core.messages import errors_prefixed_with, for_command_line, listing, nearest, option, quoted
+from .._core.names import places_of
 from .._core.options import Policy, ReadOptions, Rules
-from .._core.quoting import listing, quoted
 from .attribute import judge_attribute
 from .baseline import add_baseline_gates
 from .gates import worst

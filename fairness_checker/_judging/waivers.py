@@ -8,10 +8,10 @@ __all__ = ['apply_waivers']
 # %% ../../nbs/api/judging/06_waivers.ipynb #e86c02ba
 from datetime import timedelta
 
-from .._core.cells import folded
 from .._core.findings import finding
 from .._core.options import Waiver
 from .._core.rule import Comparison, side_of
+from .._core.values import folded
 from .gates import outcome_of
 from ..audit_models import AttributeAudit, AuditReport
 

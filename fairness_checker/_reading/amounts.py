@@ -16,10 +16,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .._core.cells import as_number, cell_text, folded, is_missing_marker, label_key, trimmed
-from .._core.messages import option
+from .._core.messages import option, quoted
 from .._core.options import TableOptions
-from .._core.quoting import quoted
+from .._core.values import as_number, cell_text, folded, is_missing_marker, label_key, trimmed
 from .batches import Coded, as_coded, coded_array, coded_list
 from .columns import Column
 from ..errors import InputError

@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from .._core.messages import joined
 from .._core.options import ReadOptions
-from .._core.quoting import joined
 from .batches import Batch, coded_array, coded_list, empty_rows, labels_first, without_rows
 from .table import Table
 from ..errors import InputError

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .._core.cells import cell_text
+from .._core.values import cell_text
 from .columns import Column, Columns
 from ..errors import InputError
 

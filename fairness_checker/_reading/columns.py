@@ -14,13 +14,11 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from .._core.cells import as_binary, as_number, folded, trimmed
 from .._core.confusion import CORNERS
-from .._core.header import places_of, positions
-from .._core.messages import option
+from .._core.messages import listing, option, quoted
+from .._core.names import MAX_GROUPS, places_of, positions
 from .._core.options import ReadOptions
-from .._core.quoting import listing, quoted
-from .._core.spellings import MAX_GROUPS
+from .._core.values import as_binary, as_number, folded, trimmed
 from .labels import refuse_scores
 from ..errors import InputError
 

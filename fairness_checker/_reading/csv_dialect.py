@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
 
-from .._core.cells import trimmed
-from .._core.quoting import counted, quoted
+from .._core.messages import counted, quoted
+from .._core.values import trimmed
 from .columns import REPEATED_HEADER, header_words, repeats_header
 from .csv_layout import UNDECODED, Layout, line_text
 from .text_blocks import check_line, wrong_encoding

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
-from .._core.cells import trimmed
 from .._core.options import ReadOptions
+from .._core.values import trimmed
 from fairness_checker._reading.columns import (
     HEADER_ROWS,
     Column,

@@ -9,9 +9,9 @@ __all__ = ['source_doubts', 'group_doubts']
 from collections import Counter
 from collections.abc import Iterator
 
-from .._core.cells import as_binary, as_number, is_missing_marker, label_key
 from .._core.findings import Finding, finding
-from .._core.spellings import as_seen, look_alikes, outline
+from .._core.names import as_seen, look_alikes, outline
+from .._core.values import as_binary, as_number, is_missing_marker, label_key
 from ..counts import Tally
 from ..provenance import LabelMapping, Provenance
 

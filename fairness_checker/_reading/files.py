@@ -24,8 +24,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from .._core.messages import printable
 from .._core.options import ReadOptions, local_path
-from .._core.quoting import printable
 from . import text_blocks
 from .csv_table import CsvTable
 from .progress import progress

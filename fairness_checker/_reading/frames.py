@@ -11,8 +11,8 @@ from typing import Any
 
 import narwhals as nw
 
+from .._core.messages import quoted
 from .._core.options import ReadOptions, TableOptions
-from .._core.quoting import quoted
 from .amounts import missing_numbers, summable_range
 from .batches import Batch, batch_of_rows, batches_of_rows, empty_rows, labels_first
 from .columns import Column, Columns, Cut

@@ -13,11 +13,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
-from .._core.cells import as_number, cell_text, folded, trimmed
 from .._core.confusion import CORNERS
 from .._core.findings import Finding, finding
+from .._core.names import says_total, totals_row
 from .._core.options import TableOptions
-from .._core.spellings import says_total, totals_row
+from .._core.values import as_number, cell_text, folded, trimmed
 from .columns import REPEATED_HEADER, Columns, Cut, header_words, repeats_header
 from .summing import Cell, Cells
 from .table import Table

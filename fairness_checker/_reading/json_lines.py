@@ -13,10 +13,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from .._core.cells import cell_text
-from .._core.messages import option
+from .._core.messages import option, quoted
 from .._core.options import ReadOptions
-from .._core.quoting import quoted
+from .._core.values import cell_text
 from .table import FIRST_ROWS, RowTable, Table
 from .text_blocks import check_line
 from ..errors import InputError

@@ -9,10 +9,9 @@ __all__ = ['refuse_scores', 'read_labels']
 from collections.abc import Iterable
 from decimal import Decimal
 
-from .._core.cells import as_binary, is_missing_marker, label_key, trimmed
-from .._core.messages import option
+from .._core.messages import listing, option, quoted
 from .._core.options import TableOptions
-from .._core.quoting import listing, quoted
+from .._core.values import as_binary, is_missing_marker, label_key, trimmed
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/01_labels.ipynb #034eab4e

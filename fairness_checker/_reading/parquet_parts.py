@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from .._core.findings import Finding, finding
-from .._core.quoting import listing, printable, quoted
+from .._core.messages import listing, printable, quoted
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/11_parquet_parts.ipynb #cfa8e0dd

@@ -17,10 +17,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from .._core.cells import folded
-from .._core.header import places_of, positions
+from .._core.messages import quoted
+from .._core.names import places_of, positions
 from .._core.options import ReadOptions
-from .._core.quoting import quoted
+from .._core.values import folded
 from .batches import Batch, Coded, coded_array, empty_rows, labels_first, without_rows
 from .columns import Column, Columns
 from .table import FIRST_ROWS, Table

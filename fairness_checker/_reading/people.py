@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from .._core.cells import cell_text
 from .._core.findings import Finding, require_people
 from .._core.options import ReadOptions
+from .._core.values import cell_text
 from .batches import Batch
 from .columns import Column
 from .sources import name_of, opened, tally_table

@@ -17,8 +17,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from .._core.cells import folded
-from .._core.messages import errors_prefixed_with, flag_of, flags_of, nearest
+from fairness_checker._core.messages import (
+    errors_prefixed_with,
+    flag_of,
+    flags_of,
+    nearest,
+    parse_stored,
+    printable,
+    quoted,
+)
 from fairness_checker._core.options import (
     Declared,
     Options,
@@ -30,8 +37,7 @@ from fairness_checker._core.options import (
     declared,
     local_path,
 )
-from .._core.quoting import printable, quoted
-from .._core.tally_formats import parse_stored
+from .._core.values import folded
 from .files import file_errors
 from .sources import name_of
 from ..audit_models import AuditReport, BaselineRecord

@@ -12,13 +12,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from .._core.cells import folded
 from .._core.confusion import Confusion
 from .._core.findings import Finding, Part, TalliedSource, finding
-from .._core.messages import errors_prefixed_with, option
+from .._core.messages import errors_prefixed_with, option, quoted
+from .._core.names import refuse_totals
 from .._core.options import ReadOptions
-from .._core.quoting import quoted
-from .._core.spellings import refuse_totals
+from .._core.values import folded
 from .columns import wanted_shapes
 from .doubts import group_doubts, source_doubts
 from .files import open_file

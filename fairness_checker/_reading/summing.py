@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.cells import cell_text
-from .._core.messages import option
+from .._core.messages import listing, option
 from .._core.options import TableOptions
-from .._core.quoting import listing
+from .._core.values import cell_text
 from .amounts import read_amount, split_amounts
 from .batches import Batch, Codes
 from .columns import Column, Columns, Cut, check_variety

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 
-from .._core.cells import cell_text
 from .._core.findings import Finding
 from .._core.options import ReadOptions
+from .._core.values import cell_text
 from .batches import Batch, batches_of_rows
 from .columns import find_columns
 from .summing import Cells, sum_batches

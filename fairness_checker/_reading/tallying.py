@@ -11,12 +11,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._core.cells import label_key, trimmed
 from .._core.confusion import CORNERS, Confusion, WeightedConfusion, Weights
-from .._core.messages import option
+from .._core.messages import counted, joined, option, quoted
+from .._core.names import MAX_GROUPS, merged_names, visible_merges
 from .._core.options import TableOptions
-from .._core.quoting import counted, joined, quoted
-from .._core.spellings import MAX_GROUPS, merged_names, visible_merges
+from .._core.values import label_key, trimmed
 from .amounts import read_amounts
 from .columns import Column, Cut
 from .labels import read_labels

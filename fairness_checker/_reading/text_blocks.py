@@ -13,8 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from .._core.messages import option
-from .._core.quoting import quoted
+from .._core.messages import option, quoted
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/06_text_blocks.ipynb #c7fc5c79

@@ -15,12 +15,11 @@ from typing import NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from .._core.cells import cell_text
 from .._core.findings import Finding, finding
-from .._core.header import places_of
-from .._core.messages import option
+from .._core.messages import listing, option, quoted
+from .._core.names import places_of
 from .._core.options import ReadOptions
-from .._core.quoting import listing, quoted
+from .._core.values import cell_text
 from .columns import HEADER_ROWS, filled_rows_above, header_score
 from .table import RowTable, Table
 from ..errors import InputError

@@ -11,9 +11,8 @@ from dataclasses import replace
 from operator import attrgetter
 
 from .._core.confusion import corners_of
-from .._core.messages import flag_of
+from .._core.messages import flag_of, joined, printable
 from .._core.options import Policy, TableOptions, declared
-from .._core.quoting import joined, printable
 from .._core.rule import ACCURACY, BASE_RATE, NEGATIVE, SMALL
 from .blocks import Block, Bullets, Document, Grid, Paragraph
 from .metric_text import label_sides

@@ -16,8 +16,7 @@ import matplotlib
 from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 
-from .._core.messages import warn
-from .._core.quoting import printable
+from .._core.messages import printable, warn
 
 # %% ../../nbs/api/reports/11_lettering.ipynb #20c03c1b
 def _lacking(characters: set[str], families: list[str]) -> set[str]:

@@ -8,7 +8,7 @@ __all__ = ['metric_text', 'rows_line', 'label_sides', 'label_lines']
 # %% ../../nbs/api/reports/02_metric_text.ipynb #f907da0b
 from operator import attrgetter
 
-from .._core.quoting import counted, joined, printable
+from .._core.messages import counted, joined, printable
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
 from ..counts import Tally

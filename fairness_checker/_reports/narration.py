@@ -9,9 +9,8 @@ __all__ = ['waiver_words', 'narrate']
 from collections.abc import Iterator
 from operator import attrgetter
 
-from .._core.messages import for_command_line
+from .._core.messages import for_command_line, joined, listing, printable, quoted
 from .._core.options import Waiver
-from .._core.quoting import joined, listing, printable, quoted
 from .._core.rule import SMALL
 from .numbers import as_typed, ratio_text, round_without_crossing
 from .phrases import Shares, entry_name, entry_place

@@ -12,8 +12,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .._core.findings import Finding, severity
-from .._core.messages import for_command_line
-from .._core.quoting import joined, listing, printable, quoted
+from .._core.messages import for_command_line, joined, listing, printable, quoted
 from .blocks import Block, Bullets, Grid, Paragraph, words_in
 from .narration import waiver_words
 from .numbers import as_percent, ratio_text

@@ -8,10 +8,10 @@ __all__ = ['Phrases', 'phrases_of', 'entry_place', 'entry_name', 'outcome_word',
 # %% ../../nbs/api/reports/03_phrases.ipynb #38272d3d
 from dataclasses import dataclass
 
-from .._core.cells import label_key
 from .._core.findings import Outcome
-from .._core.quoting import joined, printable, quoted
+from .._core.messages import joined, printable, quoted
 from .._core.rule import Side, side_of
+from .._core.values import label_key
 from ..audit_models import AttributeAudit, AuditReport, AuditSettings, GroupAudit, NotJudged
 from ..provenance import LabelMapping
 

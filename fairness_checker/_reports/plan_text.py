@@ -8,8 +8,8 @@ __all__ = ['plan_text']
 # %% ../../nbs/api/reports/16_plan_text.ipynb #3100b4f6
 import math
 
+from .._core.messages import counted
 from .._core.options import Plan, Rules
-from .._core.quoting import counted
 from .._core.rule import exact
 from .numbers import as_percent, as_typed
 

@@ -8,8 +8,7 @@ __all__ = ['repair_text', 'repair_remarks', 'cost_figure']
 # %% ../../nbs/api/reports/15_repair_report.ipynb #a93a6a02
 from typing import TYPE_CHECKING
 
-from .._core.messages import for_command_line
-from .._core.quoting import printable
+from .._core.messages import for_command_line, printable
 from .._core.rule import side_of
 from .blocks import Block, Bullets, Grid, Paragraph
 from .numbers import as_typed, ratio_text

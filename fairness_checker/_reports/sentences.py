@@ -12,9 +12,8 @@ from string import Formatter
 from typing import Any
 
 from .._core.findings import Finding
-from .._core.messages import option
-from .._core.quoting import counted, joined, listing, quoted
-from .._core.spellings import merge_warning
+from .._core.messages import counted, joined, listing, option, quoted
+from .._core.names import merge_warning
 from .numbers import ratio_text, round_without_crossing
 
 # %% ../../nbs/api/reports/01_sentences.ipynb #3c72cc88

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 import fairness_checker as fc
 from fairness_checker._core.messages import flags_of
 from fairness_checker._core.options import Options, Paths, Plan, Policy, ReadOptions, declared
-from fairness_checker._core.tally_formats import StoredTally
+from fairness_checker.counts import _StoredTally
 
 MODULES = [getattr(fc, name) for name in fc._MODULES]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
@@ -74,14 +74,14 @@ FIELDS = {
     "tpr_gap": "The interval of the TPR gap.",
     "fpr_gap": "The interval of the FPR gap.",
     "WeightedConfusion.weights": "The weights of `tp`, `fn`, `fp` and `tn`, in that order.",
-    "StoredTally.schema_version": "1 for plain counts, 2 for counts with weights.",
-    "StoredTally.groups": "The counts of each group, with an entry for each spelling of its name.",
-    "StoredTally.exact_groups": "Whether spellings that differ only in case or spaces are kept apart.",
-    "StoredTally.provenance": "What was read.",
+    "_StoredTally.schema_version": "1 for plain counts, 2 for counts with weights.",
+    "_StoredTally.groups": "The counts of each group, with an entry for each spelling of its name.",
+    "_StoredTally.exact_groups": "Whether spellings that differ only in case or spaces are kept apart.",
+    "_StoredTally.provenance": "What was read.",
     "_StoredGroup.name": "The group, as it was spelled.",
     "_StoredGroup.weights": "The weights under the keys `tp`, `fn`, `fp` and `tn`. In schema 2 only.",
 }
-TITLES = {"StoredTally": "Tally", "_StoredGroup": "Group"}
+TITLES = {"_StoredTally": "Tally", "_StoredGroup": "Group"}
 OPTIONS = declared(ReadOptions, Policy, Plan)
 
 
@@ -132,7 +132,7 @@ def models_in(kind: Any) -> Iterator[type]:
         yield from models_in(inner)
 
 
-ROOTS = {"FairnessReport": fc.FairnessReport, "AuditReport": fc.AuditReport, "Tally": StoredTally, "Repair": fc.Repair}
+ROOTS = {"FairnessReport": fc.FairnessReport, "AuditReport": fc.AuditReport, "Tally": _StoredTally, "Repair": fc.Repair}
 STORED = {model: root for root in reversed(ROOTS) for model in models_in(ROOTS[root])}  # under its first root
 JSON_TYPES = {
     str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null", Any: "anything",
