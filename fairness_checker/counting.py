@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from ._core.messages import warn
 from ._core.options import ReadOptions
-from ._reading.arrays import ArraysTable
+from ._formats.arrays import ArraysTable
 from ._reading.sources import read
 from ._reports.sentences import warnings_for
 from .counts import Tally

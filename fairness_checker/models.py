@@ -55,7 +55,7 @@ class Dataset(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _same_people(cls, fields: Any) -> Any:
-        from fairness_checker._reading.arrays import check_indexes
+        from fairness_checker._formats.arrays import check_indexes
 
         if isinstance(fields, dict):
             check_indexes(fields)

@@ -39,8 +39,8 @@ class GroupRepair(Result):
 # %% ../nbs/api/13_repair_models.ipynb #39fb0d0f
 def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[object]) -> tuple[Any, Any]:
     """Each person's decision, and the position of their group in `repair.groups`."""
-    from fairness_checker._reading.arrays import lined_up
-    from fairness_checker._reading.labels import read_labels
+    from fairness_checker._formats.arrays import lined_up
+    from fairness_checker._reading.meanings import read_labels
 
     decisions, groups = lined_up({"y_pred": y_pred, "group": group}).values()
     texts, labels = [cell_text(value) or "" for value in decisions.values], repair.provenance.predictions

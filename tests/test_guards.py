@@ -114,7 +114,7 @@ def test_a_workbook_needs_a_sheet_only_if_several_fit(write):
 
 @pytest.mark.parametrize("limit", ["_MOST_BYTES", "_MOST_UNPACKED"])
 def test_a_workbook_has_a_size_limit(write, monkeypatch, limit):
-    monkeypatch.setattr(f"fairness_checker._reading.workbooks.{limit}", 1000)
+    monkeypatch.setattr(f"fairness_checker._formats.workbooks.{limit}", 1000)
     with pytest.raises(InputError, match="over the limit"):
         count_outcomes(write(workbook(May=frame())))
 

@@ -18,9 +18,9 @@ from .._core.findings import Finding, finding
 from .._core.names import says_total, totals_row
 from .._core.options import TableOptions
 from .._core.values import as_number, cell_text, folded, trimmed
-from .columns import REPEATED_HEADER, Columns, Cut, header_words, repeats_header
-from .summing import Cell, Cells
-from .table import Table
+from .._formats.columns import REPEATED_HEADER, Columns, Cut, header_words, repeats_header
+from .._formats.summing import Cell, Cells
+from .._formats.table import Table
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/18_guards.ipynb #970bd53c

@@ -7,16 +7,18 @@ __all__ = ['read_people']
 
 # %% ../../nbs/api/reading/19_people.ipynb #a32edf30
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from .._core.findings import Finding, require_people
 from .._core.options import ReadOptions
 from .._core.values import cell_text
-from .batches import Batch
-from .columns import Column
+from .._formats.columns import Column
+from .._formats.summing import sum_batches
+from .._formats.table import Batch
+from .meanings import watch
 from .sources import name_of, opened, tally_table
-from .summing import sum_batches
 from ..counts import Tally
 from ..errors import InputError
 
@@ -27,7 +29,9 @@ def read_people(source: object, options: ReadOptions) -> tuple[list[tuple[bool, 
         if isinstance(table, Tally) or table.columns.of("count", "weight", "tp", "by"):
             raise InputError("a Dataset holds one row per person. For counts or weights, use count_outcomes.")
         batches = list(table.batches())
-        tallied, meanings = tally_table(table, sum_batches(batches, table.columns, options), name_of(source))
+        tallied, meanings = tally_table(
+            table, sum_batches(batches, table.columns, options, partial(watch, options)), name_of(source)
+        )
         require_people(tallied.tally)
     group, prediction, actual = table.columns.wanted
     meanings[group] = {spelling: tallied.tally.find(spelling) for spelling in meanings[group]}

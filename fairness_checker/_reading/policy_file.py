@@ -38,7 +38,7 @@ from fairness_checker._core.options import (
     local_path,
 )
 from .._core.values import folded
-from .files import file_errors
+from .._formats.files import file_errors
 from .sources import name_of
 from ..audit_models import AuditReport, BaselineRecord
 from ..errors import InputError

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from .._core.confusion import Confusion
 from .._core.findings import Finding, Part, TalliedSource, finding
@@ -18,12 +19,13 @@ from .._core.messages import errors_prefixed_with, option, quoted
 from .._core.names import refuse_totals
 from .._core.options import ReadOptions
 from .._core.values import folded
-from .columns import wanted_shapes
+from .._formats.columns import wanted_shapes
+from .._formats.files import open_file
+from .._formats.summing import Cells, sum_table
+from .._formats.table import Table
 from .doubts import group_doubts, source_doubts
-from .files import open_file
 from .guards import refuse_false_rows, unused_column_findings, without_nobody
-from .summing import Cells
-from .table import Table
+from .meanings import watch
 from .tallying import Meanings, read_meanings, tally_cut
 from ..counts import Tally
 from ..errors import InputError
@@ -52,7 +54,7 @@ def opened(
         elif isinstance(source, Table):
             yield source, lambda: None
         else:
-            from fairness_checker._reading.frames import FrameTable
+            from fairness_checker._formats.frames import FrameTable
 
             yield FrameTable(source, options), lambda: None
 
@@ -147,7 +149,7 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False) -> Talli
         tallied = (
             _from_tally(found, name, options)
             if isinstance(found, Tally)
-            else tally_table(found, found.cells(), name)[0]
+            else tally_table(found, sum_table(found, partial(watch, options)), name)[0]
         )
         return replace(tallied, sha256=sha256())
 

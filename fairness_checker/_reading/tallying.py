@@ -16,11 +16,10 @@ from .._core.messages import counted, joined, option, quoted
 from .._core.names import MAX_GROUPS, merged_names, visible_merges
 from .._core.options import TableOptions
 from .._core.values import label_key, trimmed
-from .amounts import read_amounts
-from .columns import Column, Cut
-from .labels import read_labels
-from .summing import Cell, Cells
-from .table import Table
+from .._formats.columns import Column, Cut
+from .._formats.summing import Cell, Cells
+from .._formats.table import Table
+from .meanings import read_amounts, read_labels
 from ..counts import Tally
 from ..errors import InputError
 from ..provenance import LabelMapping, Provenance
