@@ -130,3 +130,13 @@ def test_json_lines(write):
     ):
         with pytest.raises(InputError, match=message):
             count_outcomes(write(lines * 300 + late))
+
+
+@pytest.mark.parametrize(
+    ("rows", "positive"),
+    [("female,hired\nmale,hired\nmale,no\n", "hired"), ("female,hired\nmale,hired\nmale,no\n", "no")],
+)
+def test_a_row_may_hold_the_names_of_its_columns(write, rows, positive):
+    options = {"group_col": "female", "prediction_col": "hired", "actual_col": None, "positive_prediction": positive}
+    for source in (write("female,hired\n" + rows), frame("female,hired\n" + rows)):
+        assert [each.rows for each in count_outcomes(source, **options).values()] == [1, 2]

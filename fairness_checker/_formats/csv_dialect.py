@@ -19,7 +19,6 @@ from .._core.options import ReadOptions
 from .._core.values import trimmed
 from fairness_checker._formats.columns import (
     HEADER_ROWS,
-    REPEATED_HEADER,
     Column,
     Columns,
     filled_rows_above,
@@ -131,6 +130,7 @@ class Walk:
 
     def __init__(self, block: bytes, more: Iterator[bytes], lines_before: int, layout: Layout) -> None:
         self.lines_read = lines_before
+        self.header_again: int | None = None
         self._block, self._more, self._layout = block, more, layout
         self._record: list[str] = []  # the lines of the row that is being read
 
@@ -159,7 +159,7 @@ class Walk:
                     if not (together := "".join(cells)).isascii() and UNDECODED.search(together):
                         raise wrong_encoding(f"line {self._first_line:,}", layout.encoding)
                     if is_name(cells[-1]) and repeats_header(cells, is_name):
-                        raise InputError(f"on line {self._first_line:,}, {REPEATED_HEADER}")
+                        self.header_again = self.header_again or self._first_line
                     yield cells
                 self._record.clear()
         except csv.Error:

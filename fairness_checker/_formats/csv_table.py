@@ -183,7 +183,7 @@ class CsvTable(Table):
                 else:
                     walk = Walk(block, (later for later, _ in attempts), lines_read, self._layout)
                     yield from batches_of_rows(iter(walk), self.columns)
-                    lines_read = walk.lines_read
+                    lines_read, self.header_again = walk.lines_read, self.header_again or walk.header_again
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         rows = split_loosely(map(line_text, self._first_lines), self._layout.separator)

@@ -15,7 +15,7 @@ from .._core.messages import quoted
 from .._core.options import ReadOptions, TableOptions
 from .amounts import missing_numbers, summable_range
 from .columns import Column, Columns, Cut
-from .summing import MAX_CELLS, Cell, Cells, Engine, Vocabulary, Watch, too_many_cells
+from .summing import MAX_CELLS, Engine, RawCell, RawCells, Vocabulary, Watch, too_many_cells
 from .table import Batch, batch_of_rows, batches_of_rows, empty_rows, labels_first
 from ..errors import InputError
 
@@ -99,7 +99,7 @@ def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame
 
 
 def _with_sums(frame: _Frame, columns: Columns, options: TableOptions) -> tuple[_Frame, list[nw.Expr]]:
-    """`frame` with what has to be summed, and the aggregations that give a `Cell` its numbers."""
+    """`frame` with what has to be summed, and the aggregations that give a `RawCell` its numbers."""
     for column in columns.of("count", "weight"):
         frame = _with_amount(frame, column, options)
     sums = [nw.len(), nw.col("count").sum()] if columns.of("count") else [nw.len()]
@@ -110,7 +110,7 @@ def _with_sums(frame: _Frame, columns: Columns, options: TableOptions) -> tuple[
     return frame, sums
 
 # %% ../../nbs/api/formats/10_frames.ipynb #ee46ebc5
-def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions, watch: Watch) -> list[Cell]:
+def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions, watch: Watch) -> list[RawCell]:
     keys = [f"c{column.place}" for column in cut]
     frame, sums = _with_sums(frame.select(*keys), Columns(columns.header, list(cut)), options)
     rows = list(_rows(frame.group_by(*keys).agg(*sums).head(MAX_CELLS + 1)))
@@ -122,7 +122,7 @@ def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions,
         raise too_many_cells(cut)
     people = len(cut) + len(columns.of("count"))
     return [
-        Cell(text, int(row[len(cut)]), int(row[people]), *map(float, row[people + 1 :]))
+        RawCell(text, int(row[len(cut)]), int(row[people]), *map(float, row[people + 1 :]))
         for text, row in zip(zip(*texts, strict=True), rows, strict=True)
     ]
 
@@ -142,7 +142,7 @@ class FrameTable(Engine):
                     f"column {quoted(column.name)} holds lists or records. Name a column with one value in each row."
                 )
 
-    def _cells(self, frame: _Frame, watch: Watch) -> Cells:
+    def _cells(self, frame: _Frame, watch: Watch) -> RawCells:
         try:
             return {cut: _cut_cells(frame, cut, self.columns, self.options, watch) for cut in self.columns.cuts}
         except TypeError as error:
@@ -150,7 +150,7 @@ class FrameTable(Engine):
                 raise
             raise InputError("a column holds lists or records. Name columns with one value in each row.") from None
 
-    def sums(self, watch: Watch) -> Cells:
+    def sums(self, watch: Watch) -> RawCells:
         cells = self._cells(self._frame, watch)
         may_have_blank_rows = all(any(not any(cell.texts[:2]) for cell in each) for each in cells.values())
         return self._cells(_without_blank_rows(self._frame), watch) if may_have_blank_rows else cells

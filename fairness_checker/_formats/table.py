@@ -106,6 +106,7 @@ class Table(ABC):
 
     applies: tuple[str, ...] = ()  # those of the options `encoding` and `sheet` that have an effect on it
     rows_above_header = 0
+    header_again: int | None = None  # the first line that looks like the header, if the format has lines
 
     def __init__(self, header: Sequence[str], options: ReadOptions) -> None:
         self.options, self.columns = options, find_columns(header, options)

@@ -15,11 +15,12 @@ from itertools import chain, islice
 
 from .._core.confusion import CORNERS
 from .._core.findings import Finding, finding
+from .._core.messages import option
 from .._core.names import says_total, totals_row
 from .._core.options import TableOptions
 from .._core.values import as_number, cell_text, folded, trimmed
-from .._formats.columns import REPEATED_HEADER, Columns, Cut, header_words, repeats_header
-from .._formats.summing import Cell, Cells
+from .._formats.columns import Columns, Cut, header_words, repeats_header
+from .._formats.summing import RawCell, RawCells
 from .._formats.table import Table
 from ..errors import InputError
 
@@ -69,7 +70,7 @@ def is_aggregated(rows: Iterable[Sequence[object]], columns: Columns, place: int
 _DEFAULT_NAMES = r"size|total|number|num|0|f0_|_?c(ol)?_?\d+|(n|num|number|count)_.*|.*_count"
 
 
-def _unnamed_counts(table: Table, cells: Cells, skipped: Collection[int]) -> Iterator[Finding]:
+def _unnamed_counts(table: Table, cells: RawCells, skipped: Collection[int]) -> Iterator[Finding]:
     every_cell = list(chain.from_iterable(cells.values()))
     no_two_alike = len(every_cell) >= 4 and all(cell.rows == 1 for cell in every_cell)
     first_rows = cache(lambda: list(table.first_rows()))
@@ -83,7 +84,7 @@ def _unnamed_counts(table: Table, cells: Cells, skipped: Collection[int]) -> Ite
                 yield finding("aggregated" if by_name else "unused_count_col", column=trimmed(name))
 
 
-def unused_column_findings(table: Table, cells: Cells) -> list[Finding]:
+def unused_column_findings(table: Table, cells: RawCells) -> list[Finding]:
     """What the columns that are not read say about `table`."""
     found, telling = [], telling_columns(table.columns, table.options)
     for keyword, place in telling:
@@ -96,7 +97,23 @@ def unused_column_findings(table: Table, cells: Cells) -> list[Finding]:
     return found
 
 # %% ../../nbs/api/reading/18_guards.ipynb #1f2408c2
-def _totals_among_cells(cut: Cut, cells: Sequence[Cell], holds_counts: bool) -> Iterator[str]:
+def _refuse_repeated_header(cut: Cut, cells: Sequence[RawCell], table: Table) -> None:
+    is_name, options = cache(header_words(table.columns)), table.options
+    suspects = {cell.texts for cell in cells if is_name(cell.texts[1] or "")}
+    suspects = {texts for texts in suspects if repeats_header([text or "" for text in texts], is_name)}
+    if not suspects or options.exact_groups:
+        return
+    ordinary = {text for cell in cells if cell.texts not in suspects for text in cell.texts}
+    words = set(map(folded, [*filter(None, ordinary), *options.positive_prediction, *options.positive_actual]))
+    if any(words.isdisjoint(folded(text or "") for text in texts) for texts in suspects):
+        where = f"on line {table.header_again:,}, " if table.header_again else ""
+        raise InputError(
+            f"{where}the header is repeated among the rows, as when files are joined.\n"
+            f"Remove the repeats or, if that row is a person, use {option('exact_groups')}."
+        )
+
+# %% ../../nbs/api/reading/18_guards.ipynb #069578c5
+def _totals_among_cells(cut: Cut, cells: Sequence[RawCell], holds_counts: bool) -> Iterator[str]:
     labels = [index for index, column in enumerate(cut) if column.role in ("prediction", "actual")]
     cells_of_group, totals = Counter(cell.texts[0] for cell in cells), cache(says_total)
     for cell in cells:
@@ -115,22 +132,20 @@ def _totals_in_unused_columns(table: Table) -> Iterator[str]:
     for row in table.first_rows() if places and table.columns.holds_counts else ():
         yield from (text for place in places if says_total(text := cell_text(row[place]) or ""))
 
-# %% ../../nbs/api/reading/18_guards.ipynb #069578c5
-def refuse_false_rows(cells: Cells, table: Table) -> None:
+# %% ../../nbs/api/reading/18_guards.ipynb #185c27db
+def refuse_false_rows(cells: RawCells, table: Table) -> None:
     """Raise if `cells` hold a repeated header or a totals row."""
-    is_name = cache(header_words(table.columns))
-    for cell in chain.from_iterable(cells.values()):
-        if is_name(cell.texts[1] or "") and repeats_header([text or "" for text in cell.texts], is_name):
-            raise InputError(REPEATED_HEADER)
+    for cut, each in cells.items():
+        _refuse_repeated_header(cut, each, table)
     in_cells = (_totals_among_cells(cut, each, table.columns.holds_counts) for cut, each in cells.items())
     for word in chain(*in_cells, _totals_in_unused_columns(table)):
         raise totals_row(word)
 
-# %% ../../nbs/api/reading/18_guards.ipynb #185c27db
-def without_nobody(cells: Cells) -> Cells:
+# %% ../../nbs/api/reading/18_guards.ipynb #7c5f9246
+def without_nobody(cells: RawCells) -> RawCells:
     """`cells` without those whose count is 0, or whose four corners are."""
 
-    def has_people(cut: Cut, cell: Cell) -> bool:
+    def has_people(cut: Cut, cell: RawCell) -> bool:
         zero = {column.role for column, text in zip(cut, cell.texts, strict=True) if text and as_number(text) == 0}
         return "count" not in zero and not zero >= set(CORNERS)
 

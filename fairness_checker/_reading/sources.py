@@ -21,7 +21,7 @@ from .._core.options import ReadOptions
 from .._core.values import folded
 from .._formats.columns import wanted_shapes
 from .._formats.files import open_file
-from .._formats.summing import Cells, sum_table
+from .._formats.summing import RawCells, sum_table
 from .._formats.table import Table
 from .doubts import group_doubts, source_doubts
 from .guards import refuse_false_rows, unused_column_findings, without_nobody
@@ -68,7 +68,7 @@ def _about(findings: Iterable[Finding], **where: str | None) -> list[Finding]:
     ]
 
 
-def tally_table(table: Table, cells: Cells, name: str) -> tuple[TalliedSource, Meanings]:
+def tally_table(table: Table, cells: RawCells, name: str) -> tuple[TalliedSource, Meanings]:
     """The tallies in the `cells` of `table`, and what each text was taken to mean."""
     refuse_false_rows(cells, table)
     cells = without_nobody(cells) if table.columns.holds_counts else cells

@@ -17,7 +17,7 @@ from .._core.names import MAX_GROUPS, merged_names, visible_merges
 from .._core.options import TableOptions
 from .._core.values import label_key, trimmed
 from .._formats.columns import Column, Cut
-from .._formats.summing import Cell, Cells
+from .._formats.summing import RawCell, RawCells
 from .._formats.table import Table
 from .meanings import read_amounts, read_labels
 from ..counts import Tally
@@ -37,7 +37,7 @@ def _meanings(column: Column, texts: set[str], options: TableOptions) -> dict[st
     return {text: text for text in texts if not missing or label_key(text) not in missing}
 
 
-def read_meanings(cells: Cells, options: TableOptions) -> Meanings:
+def read_meanings(cells: RawCells, options: TableOptions) -> Meanings:
     """What the texts in each column of `cells` stand for."""
     texts: defaultdict[Column, set[str | None]] = defaultdict(set)
     for cut, each in cells.items():
@@ -55,7 +55,7 @@ class _Ledger:
         self.dropped: Counter[str] = Counter()
         self.of_weight_zero = 0
 
-    def add(self, cell: Cell, meant: Mapping[str, Any]) -> None:
+    def add(self, cell: RawCell, meant: Mapping[str, Any]) -> None:
         people, weight = self.people[meant["group"]], meant.get("weight")
         for corner, times in _corners(meant):
             if weight == 0:
@@ -85,7 +85,9 @@ def _corners(meant: Mapping[str, Any]) -> list[tuple[int, int]]:
     return [(2 * (not meant.get("actual")) + (not meant["prediction"]), times)]
 
 # %% ../../nbs/api/reading/17_tallying.ipynb #297cde79
-def _ledgers(cut: Cut, cells: Sequence[Cell], meanings: Meanings, options: TableOptions) -> dict[str | None, _Ledger]:
+def _ledgers(
+    cut: Cut, cells: Sequence[RawCell], meanings: Meanings, options: TableOptions
+) -> dict[str | None, _Ledger]:
     """The ledger of each spelling of a slice. Rows without a slice are under None."""
     ledgers: defaultdict[str | None, _Ledger] = defaultdict(_Ledger)
     missing: Counter[str] = Counter()
@@ -158,7 +160,7 @@ class Tallied(NamedTuple):
     merged_slices: list[tuple[str, str]]
 
 
-def tally_cut(cut: Cut, cells: Sequence[Cell], meanings: Meanings, table: Table, source: str) -> Tallied:
+def tally_cut(cut: Cut, cells: Sequence[RawCell], meanings: Meanings, table: Table, source: str) -> Tallied:
     """The tallies of one attribute and one model."""
     ledgers, exact = _ledgers(cut, cells, meanings, table.options), table.options.exact_groups
     if sum(len(ledger.people) for ledger in ledgers.values()) > MAX_GROUPS:
