@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from fairness_checker import AuditReport, Confusion, Tally
-from fairness_checker._core.findings import Part, TalliedSource
+from fairness_checker._cells import Part, TalliedSource
 from fairness_checker._core.options import Policy, ReadOptions
 from fairness_checker._judging.hints import hints
 from fairness_checker._judging.verdict import judge

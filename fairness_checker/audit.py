@@ -86,4 +86,4 @@ def run_audit(
     earlier = read_baseline(baseline)
     report = judge(read(source, options, hashed=True), rules, earlier)
     warn(narrate(report))
-    return report
+    return AuditReport(**dict(report))

@@ -11,7 +11,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from ._core.findings import finding, require_people
+from ._cells import require_people
+from ._core.findings import finding
 from ._core.messages import errors_prefixed_with, joined, listing, quoted, warn
 from ._core.options import Policy
 from ._core.rule import FPR, TPR, Comparison, larger_gap, side_of

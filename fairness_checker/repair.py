@@ -55,4 +55,4 @@ def propose_repair(
         warnings_for(each for each in repair.findings if each.kind == "side_assumed") + notes_for(repair.findings),
         UserWarning,
     )
-    return repair
+    return Repair(**dict(repair))

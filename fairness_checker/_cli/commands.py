@@ -26,7 +26,7 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fairness_checker.audit_models import AuditReport
+    from fairness_checker._results import Audit
 
 # %% ../../nbs/api/cli/06_commands.ipynb #88e9b205
 def check_metric(metric: str, given: Mapping[str, Any]) -> int:
@@ -53,7 +53,7 @@ def check_metric(metric: str, given: Mapping[str, Any]) -> int:
     return EXIT_CODES["pass" if report.overall_pass else "fail"]
 
 # %% ../../nbs/api/cli/06_commands.ipynb #e36efbd6
-def _log_lines(report: "AuditReport", outputs: Sequence[Output]) -> Iterator[str]:
+def _log_lines(report: "Audit", outputs: Sequence[Output]) -> Iterator[str]:
     from fairness_checker._reports.phrases import entry_name, headline
     from fairness_checker._reports.sentences import notes_for
 
@@ -64,7 +64,7 @@ def _log_lines(report: "AuditReport", outputs: Sequence[Output]) -> Iterator[str
     yield f"Result: {headline(report)}. Wrote {joined([printable(str(path)) for path, _ in outputs])}."
 
 
-def _audit_figure(report: "AuditReport", any_script: bool) -> "Figure":
+def _audit_figure(report: "Audit", any_script: bool) -> "Figure":
     from fairness_checker._reports.charts import Look
     from fairness_checker._reports.figures import whole_figure
 
@@ -77,6 +77,7 @@ def audit(given: Mapping[str, Any]) -> int:
     from fairness_checker._judging.verdict import judge
     from fairness_checker._reading.policy_file import read_baseline, read_policy
     from fairness_checker._reports.narration import narrate
+    from fairness_checker.audit_models import AuditReport
     from fairness_checker.render import render_audit
 
     stated, tables = read_policy(given["policy"], given) if "policy" in given else ({}, {})
@@ -89,7 +90,7 @@ def audit(given: Mapping[str, Any]) -> int:
     outputs, baseline = checked_outputs(paths), read_baseline(paths.baseline)
     report = judge(read_whole(keywords["file"], options, hashed=True), policy, baseline)
     warn(narrate(report))
-    deliver(outputs, partial(render_audit, report), paths.plot, partial(_audit_figure, report))
+    deliver(outputs, partial(render_audit, AuditReport(**dict(report))), paths.plot, partial(_audit_figure, report))
     say(*_log_lines(report, outputs) if all(path for path, _ in outputs) else ())
     return EXIT_CODES[report.outcome]
 

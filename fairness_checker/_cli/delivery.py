@@ -21,7 +21,7 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fairness_checker._core.findings import TalliedSource
+    from fairness_checker._cells import TalliedSource
 
 # %% ../../nbs/api/cli/05_delivery.ipynb #ca70518b
 TO_READ, TO_COMPUTE, TO_DRAW = 450, 650, 750  # MiB of address space

@@ -8,7 +8,8 @@ __all__ = ['judge_attribute']
 # %% ../../nbs/api/judging/08_attribute.ipynb #8d8da7e6
 from collections.abc import Collection, Iterator, Mapping
 
-from .._core.findings import Finding, Part, finding
+from .._cells import Part
+from .._core.findings import Finding, finding
 from .._core.messages import option
 from .._core.options import Policy
 from .._core.rule import Comparison, side_of
@@ -25,7 +26,7 @@ from .group_results import add_reference_gaps, group_results
 from .hints import hints
 from .label_margin import label_margins, margin_findings
 from .more_data import more_data
-from ..audit_models import AttributeAudit, EqualOpportunity, GroupAudit
+from .._results import AttributeAudit, EqualOpportunity, GroupAudit
 from ..counts import Tally
 from ..errors import InputError
 

@@ -18,9 +18,9 @@ from .._core.messages import listing, quoted
 from .._core.rule import Comparison, Rate, side_of
 from .._core.values import folded, label_key
 from .gates import outcome_of
-from fairness_checker.audit_models import (
+from fairness_checker._results import (
     AttributeAudit,
-    AuditReport,
+    Audit,
     AuditSettings,
     BaselineComparison,
     Gate,
@@ -73,7 +73,7 @@ def _question(settings: AuditSettings, weighted: bool) -> dict[str, object]:
     }
 
 
-def _check_question(report: AuditReport, baseline: AuditReport) -> None:
+def _check_question(report: Audit, baseline: Audit) -> None:
     now, then = (
         _question(each.settings, each.attributes[0].groups[0].weights is not None) for each in (report, baseline)
     )
@@ -118,7 +118,7 @@ def _match(entry: AttributeAudit, past: AttributeAudit, rate: Rate, key: Callabl
     )
 
 
-def _matches(report: AuditReport, baseline: AuditReport) -> tuple[list[_Match], list[Finding]]:
+def _matches(report: Audit, baseline: Audit) -> tuple[list[_Match], list[Finding]]:
     key, rate = str if report.settings.exact_groups else folded, side_of(report.settings.favourable).opportunity
 
     def place(entry: AttributeAudit | NotJudged) -> tuple[str, ...]:
@@ -138,7 +138,7 @@ def _matches(report: AuditReport, baseline: AuditReport) -> tuple[list[_Match], 
     return [_match(each, past[place(each)], rate, key) for each in report.attributes if place(each) in past], findings
 
 # %% ../../nbs/api/judging/05_baseline.ipynb #ca7d08ce
-def add_baseline_gates(report: AuditReport, baseline: AuditReport) -> None:
+def add_baseline_gates(report: Audit, baseline: Audit) -> None:
     """Give each entry of `report` that `baseline` has too its changes and its gate."""
     _check_question(report, baseline)
     matches, findings = _matches(report, baseline)

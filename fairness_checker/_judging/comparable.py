@@ -8,7 +8,8 @@ __all__ = ['compare', 'compare_large_groups', 'left_out_findings', 'verdict_find
 # %% ../../nbs/api/judging/00_comparable.ipynb #622310e5
 from collections.abc import Sequence
 
-from .._core.findings import Finding, finding, require_people
+from .._cells import require_people
+from .._core.findings import Finding, finding
 from .._core.messages import option, quoted
 from .._core.rule import Comparison, Rate
 from ..counts import Tally

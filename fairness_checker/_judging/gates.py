@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Literal, cast
 
-from .._core.findings import Finding, Outcome, finding, severity
+from .._core.findings import Finding, finding
 from fairness_checker._core.limits import (
     Interval,
     alpha_of,
@@ -22,7 +22,7 @@ from fairness_checker._core.limits import (
 )
 from .._core.options import Rules
 from .._core.rule import Comparison, larger_gap
-from ..audit_models import EqualizedOdds, EqualOpportunity, Gate, RateGap
+from .._results import EqualizedOdds, EqualOpportunity, Gate, Outcome, RateGap, severity
 
 # %% ../../nbs/api/judging/04_gates.ipynb #940a4582
 def rate_gap(comparison: Comparison, rules: Rules) -> RateGap:

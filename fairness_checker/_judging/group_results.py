@@ -14,7 +14,7 @@ from .._core.confusion import Confusion, corners_of, named_weights
 from .._core.limits import Interval, alpha_of, each_minus_reference, each_rate, sample_of
 from .._core.options import Policy
 from .._core.rule import Comparison, exact, side_of
-from ..audit_models import GroupAudit, SignedGap
+from .._results import GroupAudit, SignedGap
 from ..bootstrap import bootstrap_gaps
 
 # %% ../../nbs/api/judging/03_group_results.ipynb #9b0308a9

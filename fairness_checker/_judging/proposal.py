@@ -12,15 +12,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .._cells import TalliedSource
 from .._core.confusion import weights_of
-from .._core.findings import Finding, TalliedSource, finding
+from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with
 from .._core.options import Policy
 from .._core.rule import NEGATIVE, SMALL, side_of
 from .cheapest_repair import shares_to_turn
 from .comparable import compare_large_groups, verdict_findings
+from .._results import GroupRepair, Proposal
 from ..counts import Tally
-from ..repair_models import GroupRepair, Repair
 
 # %% ../../nbs/api/judging/11_proposal.ipynb #54ae4232
 class _Problem:
@@ -97,7 +98,7 @@ def _group(
     )
 
 
-def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Repair:
+def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Proposal:
     """The cheapest repair of the one tally in `tallied`."""
     tally, threshold = tallied.tally, policy.threshold
     with errors_prefixed_with(tallied.name):
@@ -106,7 +107,7 @@ def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Repair
     rows = zip(tally, problem.sums.tolist(), after.tolist(), shares.T.tolist(), strict=True)
     groups = [_group(*row, problem.order) for row in rows]
     rates = [each.tpr_after or 0.0 for each in groups if each.name in problem.comparison.counts]
-    return Repair(
+    return Proposal(
         attribute=tallied.parts[0].attribute,
         threshold=threshold,
         level_down=level_down,

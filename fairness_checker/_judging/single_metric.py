@@ -11,8 +11,8 @@ from .._core.options import Policy
 from .._core.rule import metric_name, side_of
 from .comparable import compare, verdict_findings
 from .hints import hints
+from .._results import FairnessReport, GroupMetric
 from ..counts import Tally
-from ..models import FairnessReport, GroupMetric
 
 # %% ../../nbs/api/judging/02_single_metric.ipynb #ab10009c
 def judge_metric(tally: Tally, metric: str, policy: Policy) -> tuple[FairnessReport, list[Finding]]:

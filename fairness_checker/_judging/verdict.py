@@ -14,7 +14,8 @@ from functools import reduce
 from importlib.metadata import version
 from itertools import chain
 
-from .._core.findings import Part, TalliedSource, finding
+from .._cells import Part, TalliedSource
+from .._core.findings import finding
 from .._core.messages import errors_prefixed_with, for_command_line, listing, nearest, option, quoted
 from .._core.names import places_of
 from .._core.options import Policy, ReadOptions, Rules
@@ -22,7 +23,7 @@ from .attribute import judge_attribute
 from .baseline import add_baseline_gates
 from .gates import worst
 from .waivers import apply_waivers
-from ..audit_models import AttributeAudit, AuditReport, AuditSettings, BaselineRecord, NotJudged
+from .._results import AttributeAudit, Audit, AuditSettings, BaselineRecord, NotJudged
 from ..errors import InputError
 from ..provenance import LabelMapping
 
@@ -84,15 +85,13 @@ def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
     return AuditSettings.of(dict(options) | dict(policy) | columns)
 
 
-def judge(
-    tallied: TalliedSource, policy: Policy, baseline: tuple[AuditReport, BaselineRecord] | None = None
-) -> AuditReport:
+def judge(tallied: TalliedSource, policy: Policy, baseline: tuple[Audit, BaselineRecord] | None = None) -> Audit:
     """The audit of `tallied`, without its words."""
     with errors_prefixed_with(tallied.name):
         _check_policy(tallied.parts, policy)
         attributes, not_judged = _each_part(tallied.parts, policy)
     records = [part.tally.provenance for part in tallied.parts]
-    report = AuditReport(
+    report = Audit(
         overall_pass=False,
         outcome="not_judged",
         attributes=attributes,

@@ -13,7 +13,7 @@ from .._core.options import Waiver
 from .._core.rule import Comparison, side_of
 from .._core.values import folded
 from .gates import outcome_of
-from ..audit_models import AttributeAudit, AuditReport
+from .._results import AttributeAudit, Audit
 
 # %% ../../nbs/api/judging/06_waivers.ipynb #8ccf3de5
 def _covers(waiver: Waiver, entry: AttributeAudit) -> bool:
@@ -24,7 +24,7 @@ def _covers(waiver: Waiver, entry: AttributeAudit) -> bool:
 _NOTICE = timedelta(days=30)
 
 
-def _apply(waiver: Waiver, report: AuditReport) -> str | None:
+def _apply(waiver: Waiver, report: Audit) -> str | None:
     """Waive what `waiver` covers, and return the kind of finding that it earns, if any."""
     today, covered = report.timestamp.date(), [entry for entry in report.attributes if _covers(waiver, entry)]
     if not (needy := [entry for entry in covered if entry.gates[0].outcome != "pass"]):
@@ -45,7 +45,7 @@ def _apply(waiver: Waiver, report: AuditReport) -> str | None:
     return "waiver_expiring" if waiver.expires - today <= _NOTICE else None
 
 
-def apply_waivers(report: AuditReport) -> None:
+def apply_waivers(report: Audit) -> None:
     """Apply the waivers in the settings of `report`."""
     for waiver in report.settings.waivers:
         if kind := _apply(waiver, report):

@@ -11,7 +11,8 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from .._core.findings import Finding, require_people
+from .._cells import require_people
+from .._core.findings import Finding
 from .._core.options import ReadOptions
 from .._core.values import cell_text
 from .._formats.columns import Column

@@ -40,7 +40,7 @@ from fairness_checker._core.options import (
 from .._core.values import folded
 from .._formats.files import file_errors
 from .sources import name_of
-from ..audit_models import AuditReport, BaselineRecord
+from .._results import Audit, BaselineRecord
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/20_policy_file.ipynb #e3a256b8
@@ -155,17 +155,15 @@ def read_policy(path: str | os.PathLike[str], given: Collection[str]) -> PolicyF
     return PolicyFile(keywords, tables)
 
 # %% ../../nbs/api/reading/20_policy_file.ipynb #313a4c79
-def read_baseline(baseline: str | os.PathLike[str] | AuditReport | None) -> tuple[AuditReport, BaselineRecord] | None:
+def read_baseline(baseline: str | os.PathLike[str] | Audit | None) -> tuple[Audit, BaselineRecord] | None:
     """The audit to compare with, and the record of which it was."""
     if baseline is None:
         return None
-    if isinstance(baseline, AuditReport):
+    if isinstance(baseline, Audit):
         return baseline, BaselineRecord(source="AuditReport", sha256=None, timestamp=baseline.timestamp)
     with errors_prefixed_with(name := name_of(baseline)), file_errors():
         data = _bytes_of(os.fsdecode(baseline))
-        report = parse_stored(
-            AuditReport, data.decode(json.detect_encoding(data), errors="replace"), "an audit in JSON"
-        )
+        report = parse_stored(Audit, data.decode(json.detect_encoding(data), errors="replace"), "an audit in JSON")
         if not report.attributes or not all(entry.groups for entry in report.attributes):
             raise InputError("this audit has no groups to compare with.")
     return report, BaselineRecord(source=name, sha256=hashlib.sha256(data).hexdigest(), timestamp=report.timestamp)

@@ -7,14 +7,14 @@ __all__ = ['name_of', 'opened', 'tally_table', 'read', 'counts_in']
 
 # %% ../../nbs/api/reading/19_sources.ipynb #14600bb2
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Protocol, runtime_checkable
 
-from .._core.confusion import Confusion
-from .._core.findings import Finding, Part, TalliedSource, finding
+from .._cells import Part, TalliedSource
+from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with, option, quoted
 from .._core.names import refuse_totals
 from .._core.options import ReadOptions
@@ -29,7 +29,6 @@ from .meanings import watch
 from .tallying import Meanings, read_meanings, tally_cut
 from ..counts import Tally
 from ..errors import InputError
-from ..models import Dataset
 from ..provenance import Provenance
 
 # %% ../../nbs/api/reading/19_sources.ipynb #a8c872f4
@@ -127,17 +126,12 @@ def _from_tally(tally: Tally, name: str, options: ReadOptions) -> TalliedSource:
     findings = [*source_doubts(record), *_about(group_doubts(tally), attribute=attribute)]
     return TalliedSource(name, [Part(attribute, tally)], applied, findings)
 
-
-def _tally_of(dataset: Dataset) -> Tally:
-    dataset.model_validate(vars(dataset))  # the lists may have been changed since they were checked
-    cells = Counter(zip(dataset.group_labels, dataset.actuals, dataset.predictions, strict=True))
-    groups = {
-        name: Confusion(cells[name, 1, 1], cells[name, 1, 0], cells[name, 0, 1], cells[name, 0, 0])
-        for name in set(dataset.group_labels)
-    }
-    return Tally(groups, exact_groups=True)
-
 # %% ../../nbs/api/reading/19_sources.ipynb #de249909
+@runtime_checkable
+class _HoldsPeople(Protocol):
+    def _counted(self) -> Tally: ...
+
+
 def read(source: object, options: ReadOptions, *, hashed: bool = False) -> TalliedSource:
     """The tallies in `source`, with the SHA-256 of a file if `hashed`."""
     if not isinstance(source, str | os.PathLike) and (tally := counts_in(source)) is not None:
@@ -156,4 +150,4 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False) -> Talli
 
 def counts_in(source: object) -> Tally | None:
     """The counts of a `Tally` or a `Dataset`, or None for a source that has yet to be read."""
-    return source if isinstance(source, Tally) else _tally_of(source) if isinstance(source, Dataset) else None
+    return source if isinstance(source, Tally) else source._counted() if isinstance(source, _HoldsPeople) else None

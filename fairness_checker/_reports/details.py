@@ -19,17 +19,10 @@ from .metric_text import label_sides
 from .numbers import as_percent, ratio_with_interval, with_interval
 from .opening import GATES, comparison_grid, opening, title_of
 from .phrases import entry_name, outcome_word, phrases_of
-from fairness_checker.audit_models import (
-    AttributeAudit,
-    AuditReport,
-    AuditSettings,
-    BaselineComparison,
-    GroupAudit,
-    SignedGap,
-)
+from .._results import AttributeAudit, Audit, AuditSettings, BaselineComparison, GroupAudit, SignedGap
 
 # %% ../../nbs/api/reports/07_details.ipynb #284f3e25
-def _comparisons(entry: AttributeAudit, report: AuditReport) -> Grid:
+def _comparisons(entry: AttributeAudit, report: Audit) -> Grid:
     verdict, side = entry.equal_opportunity, phrases_of(report).side
     found, wrong, threshold = (
         side.opportunity.name,
@@ -66,7 +59,7 @@ def _is_small(group: GroupAudit) -> bool:
     return 0 < group.tp + group.fn < SMALL or 0 < group.fp + group.tn < SMALL
 
 
-def _rates(entry: AttributeAudit, report: AuditReport) -> Grid:
+def _rates(entry: AttributeAudit, report: Audit) -> Grid:
     phrases, groups = phrases_of(report), _ranked(entry)
     found, wrong, confidence = (
         phrases.side.opportunity,
@@ -101,7 +94,7 @@ def _rates(entry: AttributeAudit, report: AuditReport) -> Grid:
     return Grid("Weighted rates" if phrases.weighted else "Rates", header, rows, tuple(notes))
 
 # %% ../../nbs/api/reports/07_details.ipynb #9fd5fda0
-def _groups(entry: AttributeAudit, report: AuditReport) -> Grid:
+def _groups(entry: AttributeAudit, report: Audit) -> Grid:
     phrases, rows = phrases_of(report), []
     short = any(group.shortfall for group in entry.groups)
     for name, group in _ranked(entry):
@@ -129,7 +122,7 @@ def _groups(entry: AttributeAudit, report: AuditReport) -> Grid:
     )
 
 
-def _counts(entry: AttributeAudit, report: AuditReport) -> Grid:
+def _counts(entry: AttributeAudit, report: Audit) -> Grid:
     rows = [[name, *(f"{number:,}" for number in corners_of(group.counts))] for name, group in _ranked(entry)]
     note = "TP, FN: positive outcomes with a positive and a negative decision. FP, TN: the same for negative outcomes."
     return Grid(
@@ -140,7 +133,7 @@ def _counts(entry: AttributeAudit, report: AuditReport) -> Grid:
     )
 
 # %% ../../nbs/api/reports/07_details.ipynb #59e5afdd
-def _reference_gaps(entry: AttributeAudit, report: AuditReport) -> Grid:
+def _reference_gaps(entry: AttributeAudit, report: Audit) -> Grid:
     side, resampled = phrases_of(report).side, bool(report.settings.bootstrap)
 
     def cells(gap: SignedGap | None) -> list[str]:
@@ -162,7 +155,7 @@ def _reference_gaps(entry: AttributeAudit, report: AuditReport) -> Grid:
     return Grid(f"Each group minus {printable(entry.reference or '')}", ["Group", *header], rows, notes)
 
 
-def _changes(comparison: BaselineComparison, report: AuditReport) -> Grid:
+def _changes(comparison: BaselineComparison, report: Audit) -> Grid:
     words = {"steady": "", "unproven_drop": "could be chance", "fell": "fell", "left_behind": "left behind"}
     rows = [
         [
@@ -200,7 +193,7 @@ def _settings_record(settings: AuditSettings) -> Iterator[tuple[str, str]]:
         yield from (("Policy", settings.policy_file), ("Policy SHA-256", str(settings.policy_sha256)))
 
 # %% ../../nbs/api/reports/07_details.ipynb #c945b712
-def record(report: AuditReport) -> list[tuple[str, str]]:
+def record(report: Audit) -> list[tuple[str, str]]:
     """What was read and with which settings, as pairs of a name and a value."""
     settings, baseline = report.settings, report.baseline
     pairs = [("Source", report.source), *([("SHA-256", report.sha256)] if report.sha256 else [])]
@@ -231,7 +224,7 @@ def record(report: AuditReport) -> list[tuple[str, str]]:
     return [(printable(name), printable(value)) for name, value in pairs]
 
 # %% ../../nbs/api/reports/07_details.ipynb #b2605fe0
-def _entry(entry: AttributeAudit, report: AuditReport) -> Iterator[Block]:
+def _entry(entry: AttributeAudit, report: Audit) -> Iterator[Block]:
     yield Bullets([f"{GATES[gate.name]}: {outcome_word(gate.outcome)}; {gate.reason}." for gate in entry.gates])
     yield Paragraph(" ".join(entry.summary))
     if entry.baseline and entry.baseline.groups:
@@ -241,7 +234,7 @@ def _entry(entry: AttributeAudit, report: AuditReport) -> Iterator[Block]:
         yield _reference_gaps(entry, report)
 
 
-def document(report: AuditReport) -> Document:
+def document(report: Audit) -> Document:
     """Everything that `report` says to a person."""
     explained: set[str] = set()
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._core.findings import severity
 from .._core.rule import side_of
 from fairness_checker._reports.charts import (
     BLUE,
@@ -31,10 +30,10 @@ from fairness_checker._reports.charts import (
 from .lettering import Lettering
 from .numbers import as_percent, as_typed
 from .phrases import Shares, entry_name, entry_place, phrases_of
-from ..audit_models import AttributeAudit, AuditReport, GroupAudit, GroupChange
+from .._results import AttributeAudit, Audit, GroupAudit, GroupChange, severity
 
 # %% ../../nbs/api/reports/12_figures.ipynb #d132e3d4
-def rates_chart(entry: AttributeAudit, report: AuditReport) -> Chart:
+def rates_chart(entry: AttributeAudit, report: Audit) -> Chart:
     """Each group's judged rate."""
     shares, settings = Shares(entry, report), report.settings.for_attribute(entry.name)
     rate = shares.phrases.side.opportunity
@@ -52,7 +51,7 @@ def rates_chart(entry: AttributeAudit, report: AuditReport) -> Chart:
     )
 
 # %% ../../nbs/api/reports/12_figures.ipynb #e58a4b02
-def _ratios_chart(name: str, report: AuditReport) -> Chart:
+def _ratios_chart(name: str, report: Audit) -> Chart:
     settings = report.settings.for_attribute(name)
     verdicts = [
         (entry_place(entry, settings), entry.equal_opportunity)
@@ -70,7 +69,7 @@ def _ratios_chart(name: str, report: AuditReport) -> Chart:
     )
 
 
-def _changes_chart(changes: Sequence[GroupChange], entry: AttributeAudit, report: AuditReport) -> Chart:
+def _changes_chart(changes: Sequence[GroupChange], entry: AttributeAudit, report: Audit) -> Chart:
     rate, settings = phrases_of(report).side.opportunity, report.settings.for_attribute(entry.name)
     points = [
         Point(
@@ -103,7 +102,7 @@ def _named(entry: AttributeAudit, groups: Sequence[GroupAudit]) -> list[GroupAud
     return [group for group in groups if len(groups) <= len(_MARKERS) or group.name in extremes]
 
 
-def draw_both_rates(entry: AttributeAudit, report: AuditReport, ax: Axes, look: Look) -> Axes:
+def draw_both_rates(entry: AttributeAudit, report: Audit, ax: Axes, look: Look) -> Axes:
     """Each group's two rates on `ax`."""
     side, everyone, name = (
         side_of(report.settings.favourable),
@@ -156,7 +155,7 @@ def _panel(chart: Chart, caption: str) -> Panel:
     return Panel(partial(draw_chart, chart), chart.height, caption)
 
 
-def overview_panels(report: AuditReport) -> list[Panel]:
+def overview_panels(report: Audit) -> list[Panel]:
     """The ratios of each attribute, if there are slices or models to compare."""
     names = dict.fromkeys(entry.name for entry in report.attributes if entry_place(entry, report.settings))
     return [
@@ -164,7 +163,7 @@ def overview_panels(report: AuditReport) -> list[Panel]:
     ]
 
 
-def _own_panels(entry: AttributeAudit, report: AuditReport) -> Iterator[Panel]:
+def _own_panels(entry: AttributeAudit, report: Audit) -> Iterator[Panel]:
     yield _panel(
         rates_chart(entry, report),
         "A group to the left of the dashed line fails the rule. A long bar means few people.",
@@ -178,7 +177,7 @@ def _own_panels(entry: AttributeAudit, report: AuditReport) -> Iterator[Panel]:
         )
 
 
-def entry_panels(report: AuditReport) -> list[list[Panel]]:
+def entry_panels(report: Audit) -> list[list[Panel]]:
     """The figures of each entry that gets its own."""
     entries = report.attributes
     if len(entries) > 6 and entry_place(entries[0], report.settings):
@@ -200,6 +199,6 @@ def figure_of(rows: Sequence[Sequence[Panel]], look: Look) -> Figure:
     return figure
 
 
-def whole_figure(report: AuditReport, look: Look) -> Figure:
+def whole_figure(report: Audit, look: Look) -> Figure:
     """Every figure of `report` in one."""
     return figure_of([[panel] for panel in overview_panels(report)] + entry_panels(report), look)

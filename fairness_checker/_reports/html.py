@@ -19,7 +19,7 @@ from .details import CAVEATS, document
 from .figures import Panel, entry_panels, figure_of, overview_panels
 from .html_style import STYLE
 from .lettering import image_bytes
-from ..audit_models import AuditReport
+from .._results import Audit
 
 # %% ../../nbs/api/reports/14_html.ipynb #e55db065
 @cache
@@ -107,7 +107,7 @@ _PAGE = """<!doctype html>
 """
 
 # %% ../../nbs/api/reports/14_html.ipynb #871394d4
-def to_html(report: AuditReport) -> str:
+def to_html(report: Audit) -> str:
     """`report` as one page."""
     pictures = {"overview": overview_panels(report), "panels": chain.from_iterable(entry_panels(report))}
     fixed = {"style": Markup(STYLE), "caveats": CAVEATS, "blocks": _blocks, "figures": _figures}

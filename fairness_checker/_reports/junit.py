@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from .details import record
 from .phrases import entry_name
-from ..audit_models import AttributeAudit, AuditReport
+from .._results import AttributeAudit, Audit
 
 # %% ../../nbs/api/reports/10_junit.ipynb #a0e6c141
 def _case(suite: ElementTree.Element, gate: str) -> ElementTree.Element:
@@ -20,7 +20,7 @@ def _case(suite: ElementTree.Element, gate: str) -> ElementTree.Element:
     return ElementTree.SubElement(suite, "testcase", classname=name, name=f"{name}: {gate}", time="0")
 
 
-def _suite(entry: AttributeAudit, report: AuditReport, in_full: bool) -> ElementTree.Element:
+def _suite(entry: AttributeAudit, report: Audit, in_full: bool) -> ElementTree.Element:
     suite, summary = ElementTree.Element("testsuite", name=entry_name(entry, report.settings)), "\n".join(entry.summary)
     properties = ElementTree.SubElement(suite, "properties")
     for key, value in record(report) if in_full else ():
@@ -37,7 +37,7 @@ def _suite(entry: AttributeAudit, report: AuditReport, in_full: bool) -> Element
     return suite
 
 # %% ../../nbs/api/reports/10_junit.ipynb #be9cac3e
-def to_junit(report: AuditReport) -> str:
+def to_junit(report: Audit) -> str:
     """`report` as JUnit XML."""
     root = ElementTree.Element("testsuites", name="fairness-checker")
     for _, entries in groupby(report.attributes, key=attrgetter("name")):

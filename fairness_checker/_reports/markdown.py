@@ -13,7 +13,7 @@ from itertools import accumulate, chain
 
 from .blocks import Block, Bullets, Grid, Paragraph
 from .details import CAVEATS, document
-from ..audit_models import AuditReport
+from .._results import Audit
 
 # %% ../../nbs/api/reports/09_markdown.ipynb #2346d431
 def _escaped(text: str) -> str:
@@ -54,7 +54,7 @@ def _laid_out(blocks: Iterable[Block]) -> str:
     return "\n\n".join(filter(None, chain.from_iterable(map(_pieces, blocks))))
 
 # %% ../../nbs/api/reports/09_markdown.ipynb #0f26481d
-def to_markdown(report: AuditReport) -> str:
+def to_markdown(report: Audit) -> str:
     """`report` for a pull request comment."""
     content = document(report)
     first = [f"## {_escaped(content.title)}", _laid_out(content.opening)]

@@ -11,8 +11,8 @@ from operator import attrgetter
 from .._core.messages import counted, joined, printable
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
+from .._results import FairnessReport
 from ..counts import Tally
-from ..models import FairnessReport
 from ..provenance import LabelMapping, Provenance
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #d8449b07

@@ -15,7 +15,7 @@ from .._core.rule import SMALL
 from .numbers import as_typed, ratio_text, round_without_crossing
 from .phrases import Shares, entry_name, entry_place
 from .sentences import notes_for, warnings_for
-from ..audit_models import AttributeAudit, AuditReport, AuditSettings, Gate
+from .._results import AttributeAudit, Audit, AuditSettings, Gate
 
 # %% ../../nbs/api/reports/04_narration.ipynb #bda79c8c
 def waiver_words(waiver: Waiver) -> str:
@@ -73,7 +73,7 @@ _EVIDENCE = {
 }
 
 
-def _summary(entry: AttributeAudit, report: AuditReport) -> Iterator[str]:
+def _summary(entry: AttributeAudit, report: Audit) -> Iterator[str]:
     shares, verdict = Shares(entry, report), entry.equal_opportunity
     yield shares.sentence(shares.lowest)
     if verdict.ratio_interval is None:
@@ -90,7 +90,7 @@ def _summary(entry: AttributeAudit, report: AuditReport) -> Iterator[str]:
         yield f"The share in {listing(small)} rests on under {SMALL} people, so the exact ratio is uncertain.{firm}"
 
 # %% ../../nbs/api/reports/04_narration.ipynb #35a0e17f
-def narrate(report: AuditReport) -> list[str]:
+def narrate(report: Audit) -> list[str]:
     """Fill in the words of `report`, and return its warnings."""
     messages, settings = warnings_for(report.findings), report.settings
     for entry in report.attributes:

@@ -11,17 +11,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .._core.findings import Finding, severity
+from .._core.findings import Finding
 from .._core.messages import for_command_line, joined, listing, printable, quoted
 from .blocks import Block, Bullets, Grid, Paragraph, words_in
 from .narration import waiver_words
 from .numbers import as_percent, ratio_text
 from .phrases import Shares, entry_name, headline, outcome_word, phrases_of
 from .sentences import more_needed, notes_for
-from ..audit_models import AttributeAudit, AuditReport
+from .._results import AttributeAudit, Audit, severity
 
 # %% ../../nbs/api/reports/06_opening.ipynb #55fac823
-def _question(report: AuditReport) -> Paragraph:
+def _question(report: Audit) -> Paragraph:
     phrases, settings = phrases_of(report), report.settings
     who = phrases.who + f" ({phrases.outcome})" * bool(settings.outcome_name and phrases.outcome)
     got = phrases.got + f" ({phrases.decision})" * bool(settings.decision_name and phrases.decision)
@@ -57,7 +57,7 @@ def _exceptions(entry: AttributeAudit) -> Iterator[str]:
     )
 
 
-def _verdict(entry: AttributeAudit, report: AuditReport, in_full: bool) -> Paragraph:
+def _verdict(entry: AttributeAudit, report: Audit, in_full: bool) -> Paragraph:
     shares = Shares(entry, report)
     sentences = [shares.sentence(shares.lowest)] if in_full else []
     if entry.equal_opportunity.ratio_interval:
@@ -74,7 +74,7 @@ def _verdict(entry: AttributeAudit, report: AuditReport, in_full: bool) -> Parag
 
 # %% ../../nbs/api/reports/06_opening.ipynb #25cb0422
 def comparison_grid(
-    report: AuditReport, entries: Sequence[AttributeAudit], title: str = "Verdicts", with_shares: bool = True
+    report: Audit, entries: Sequence[AttributeAudit], title: str = "Verdicts", with_shares: bool = True
 ) -> Grid:
     """A row for each of `entries`, and for those that could not be judged."""
     settings, rows = report.settings, []
@@ -99,7 +99,7 @@ def comparison_grid(
     return Grid(title, ["Attribute", "Verdict", "Ratio", "Sure", "Accuracy", "Under the line"], rows, (terms, *waived))
 
 # %% ../../nbs/api/reports/06_opening.ipynb #f88a3b3d
-def _with(kind: str, report: AuditReport) -> list[tuple[str, Finding]]:
+def _with(kind: str, report: Audit) -> list[tuple[str, Finding]]:
     """The name of each entry that has a finding of `kind`, with that finding."""
     return [
         (entry_name(entry, report.settings), found)
@@ -109,7 +109,7 @@ def _with(kind: str, report: AuditReport) -> list[tuple[str, Finding]]:
     ]
 
 
-def _steps_for_doubts(report: AuditReport) -> Iterator[str]:
+def _steps_for_doubts(report: Audit) -> Iterator[str]:
     if report.warnings:
         yield (
             "Read the warning below."
@@ -132,7 +132,7 @@ def _steps_for_doubts(report: AuditReport) -> Iterator[str]:
         yield f"Mistakes about everyone else also differ by {joined(unseen, 3)}: see {rate} below."
 
 # %% ../../nbs/api/reports/06_opening.ipynb #fd656120
-def _next_steps(report: AuditReport) -> Iterator[str]:
+def _next_steps(report: Audit) -> Iterator[str]:
     failed = {gate.name for entry in report.attributes for gate in entry.gates if gate.outcome == "fail"}
     if "baseline" in failed:
         yield "Find out what changed in the data or the model since the baseline."
@@ -154,12 +154,12 @@ def _next_steps(report: AuditReport) -> Iterator[str]:
 _MOST_WORDS = 290  # leaves room for the marks of a format
 
 
-def title_of(report: AuditReport) -> str:
+def title_of(report: Audit) -> str:
     """The heading of `report`, with its outcome."""
     return f"{printable(report.settings.title or 'Equal opportunity audit')}: {headline(report)}"
 
 
-def _forms(report: AuditReport) -> Iterator[list[Block]]:
+def _forms(report: Audit) -> Iterator[list[Block]]:
     entries, pooled = report.attributes, not report.settings.by and not report.settings.prediction_cols
     for in_full in (len(entries), 1, 0) if pooled else ():
         yield [_verdict(entry, report, in_full=index < in_full) for index, entry in enumerate(entries)]
@@ -171,7 +171,7 @@ def _forms(report: AuditReport) -> Iterator[list[Block]]:
         yield [comparison_grid(report, ranked[:shown], f"The worst {shown} of {len(entries):,} verdicts: {tally}")]
 
 
-def opening(report: AuditReport) -> list[Block]:
+def opening(report: Audit) -> list[Block]:
     """The first screen of `report`, below its title."""
     question, steps = (
         _question(report),
@@ -183,7 +183,7 @@ def opening(report: AuditReport) -> list[Block]:
     return blocks
 
 # %% ../../nbs/api/reports/06_opening.ipynb #63e37281
-def failure_message(report: AuditReport) -> str:
+def failure_message(report: Audit) -> str:
     """Why `report` did not pass, in a few lines."""
     lines = [title_of(report)]
     for entry in (entry for entry in report.attributes if severity(entry.outcome) > severity("waived")):

@@ -8,11 +8,10 @@ __all__ = ['Phrases', 'phrases_of', 'entry_place', 'entry_name', 'outcome_word',
 # %% ../../nbs/api/reports/03_phrases.ipynb #38272d3d
 from dataclasses import dataclass
 
-from .._core.findings import Outcome
 from .._core.messages import joined, printable, quoted
 from .._core.rule import Side, side_of
 from .._core.values import label_key
-from ..audit_models import AttributeAudit, AuditReport, AuditSettings, GroupAudit, NotJudged
+from .._results import AttributeAudit, Audit, AuditSettings, GroupAudit, NotJudged, Outcome
 from ..provenance import LabelMapping
 
 # %% ../../nbs/api/reports/03_phrases.ipynb #476a5936
@@ -36,7 +35,7 @@ class Phrases:
     got: str  # follows "76%"
 
 
-def phrases_of(report: AuditReport) -> Phrases:
+def phrases_of(report: Audit) -> Phrases:
     """The phrases of `report`."""
     settings, side = report.settings, side_of(report.settings.favourable)
     outcome = _is(settings.actual_col, report.actuals, side)
@@ -65,7 +64,7 @@ def outcome_word(outcome: Outcome) -> str:
     return outcome.upper().replace("_", " ")
 
 
-def headline(report: AuditReport) -> str:
+def headline(report: Audit) -> str:
     """The outcome, and the entries that decided it."""
     judged = [each for each in report.attributes if each.outcome == report.outcome]
     names = [
@@ -79,7 +78,7 @@ def headline(report: AuditReport) -> str:
 class Shares:
     """The judged rates of one entry, as a reader sees them."""
 
-    def __init__(self, entry: AttributeAudit, report: AuditReport) -> None:
+    def __init__(self, entry: AttributeAudit, report: Audit) -> None:
         self.phrases, verdict = phrases_of(report), entry.equal_opportunity
         groups = {group.name: group for group in entry.groups}
         self.lowest, self.highest = groups[verdict.lowest], groups[verdict.highest]

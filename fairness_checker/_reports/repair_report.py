@@ -14,18 +14,18 @@ from .blocks import Block, Bullets, Grid, Paragraph
 from .numbers import as_typed, ratio_text
 from .sentences import notes_for
 from .text import text_lines
-from ..repair_models import Repair
+from .._results import Proposal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% ../../nbs/api/reports/15_repair_report.ipynb #d74c40af
-def _cost(repair: Repair, errors: float) -> str:
+def _cost(repair: Proposal, errors: float) -> str:
     accuracy = f"accuracy {1 - errors / repair.people:.1%}"
     return accuracy if repair.weighted else f"{errors:,.0f} errors ({accuracy})"
 
 
-def _costs(repair: Repair) -> Bullets:
+def _costs(repair: Proposal) -> Bullets:
     side = side_of(repair.favourable).name
     lose = "a favourable decision" if repair.favourable else f"a {side} decision"
     chosen = [" This is the proposal." * (repair.level_down == each) for each in (False, True)]
@@ -39,7 +39,7 @@ def _costs(repair: Repair) -> Bullets:
     )
 
 
-def _turns(repair: Repair) -> Grid:
+def _turns(repair: Proposal) -> Grid:
     side = side_of(repair.favourable)
 
     def moved(before: float | None, after: float | None) -> str:
@@ -79,7 +79,7 @@ _CAUTION = (
 )
 
 
-def repair_text(repair: Repair) -> str:
+def repair_text(repair: Proposal) -> str:
     """`repair` for a terminal."""
     name, ratio, threshold = (
         printable(repair.attribute),
@@ -100,12 +100,12 @@ def repair_text(repair: Repair) -> str:
     return "\n".join(text_lines(blocks))
 
 
-def repair_remarks(repair: Repair) -> list[str]:
+def repair_remarks(repair: Proposal) -> list[str]:
     """What to say beside the JSON of `repair`, which holds no sentences."""
     return [*notes_for(repair.findings), *_CAUTION] if repair.ratio_before < repair.threshold else []
 
 # %% ../../nbs/api/reports/15_repair_report.ipynb #1e25ea53
-def cost_figure(repair: Repair, curves: tuple[list[float], list[float], list[float]], any_script: bool) -> "Figure":
+def cost_figure(repair: Proposal, curves: tuple[list[float], list[float], list[float]], any_script: bool) -> "Figure":
     """The share of wrong decisions at each threshold, with and without levelling down."""
     from matplotlib.figure import Figure
 

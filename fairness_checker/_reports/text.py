@@ -13,7 +13,7 @@ from .blocks import Block, Bullets, Paragraph
 from .details import document
 from .numbers import aligned
 from .phrases import headline
-from ..audit_models import AuditReport
+from .._results import Audit
 
 # %% ../../nbs/api/reports/08_text.ipynb #0bc15af6
 def _wrapped(text: str, first: str = "", later: str = "") -> str:
@@ -38,7 +38,7 @@ def text_lines(blocks: Iterable[Block]) -> Iterator[str]:
         yield ""
 
 
-def to_text(report: AuditReport) -> str:
+def to_text(report: Audit) -> str:
     """`report` for a terminal."""
     content = document(report)
     lines = [content.title, "", *text_lines(content.opening)]
