@@ -19,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from ._core.confusion import Confusion, Weights, confusion_of
 from ._core.findings import Finding
 from ._core.messages import listing, quoted, table_html
-from ._core.options import Policy, Proportion, TableOptions, Waiver
+from ._core.options import Policy, Proportion, Splits, TableOptions, Waiver
 from ._core.rule import ACCURACY, Driver
 from ._core.values import cell_text, folded
 from .errors import InputError
@@ -89,7 +89,7 @@ class FairnessReport(BaseModel):
 _Interval = tuple[float, float]
 
 # %% ../nbs/api/03_results.ipynb #156174c1
-class AuditSettings(TableOptions, Policy):
+class AuditSettings(Splits, TableOptions, Policy):
     """The options that were in force."""
 
     model_config = ConfigDict(frozen=False, defer_build=False)

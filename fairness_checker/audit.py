@@ -6,84 +6,87 @@
 __all__ = ['run_audit']
 
 # %% ../nbs/api/09_audit.ipynb #ea8d940c
-import inspect
 import os
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, Literal, ParamSpec
+from collections.abc import Sequence
+from typing import Literal
 
-from ._core.messages import warn
-from ._core.options import Policy, ReadOptions
-from ._judging.verdict import judge
-from ._reading.policy_file import read_baseline, read_policy
-from ._reading.sources import read
-from ._reports.narration import narrate
+from ._core.options import unset
+from ._reading.policy_file import settings_of
+from ._stages import audit
 from .audit_models import AuditReport
 from .errors import InputError
 
 # %% ../nbs/api/09_audit.ipynb #1c8b97ac
-_Arguments = ParamSpec("_Arguments")
-
-
-def _filled_in_from_policy(audit: Callable[_Arguments, AuditReport]) -> Callable[_Arguments, AuditReport]:
-    @wraps(audit)
-    def call(*source: Any, **given: Any) -> AuditReport:
-        if given.get("policy") is None:
-            return audit(*source, **given)
-        policy, known = read_policy(given["policy"], given), inspect.signature(audit).parameters
-        stated = {name: value for name, value in policy.keywords.items() if name in known}
-        file: dict[str, Any] = {} if source else {"source": policy.keywords.get("file")}
-        keywords = file | stated | given
-        keywords["policy"] = policy
-        return audit(*source, **keywords)
-
-    return call
-
-# %% ../nbs/api/09_audit.ipynb #67eec560
-@_filled_in_from_policy
 def run_audit(
     source: object = None,
     *,
     policy: str | os.PathLike[str] | None = None,
-    group_col: str | Sequence[str] | None = None,
-    prediction_col: str | Sequence[str] = "prediction",
-    actual_col: str = "actual",
-    positive_prediction: object = None,
-    positive_actual: object = None,
-    count_col: str | None = None,
-    weight_col: str | None = None,
-    by: str | None = None,
-    ignore_col: str | Sequence[str] | None = None,
-    missing_value: object = None,
-    drop_missing: bool = False,
-    exact_groups: bool = False,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
-    threshold: float = 0.8,
-    favourable: Literal["positive", "negative"] | None = None,
-    confidence: float = 0.95,
-    max_odds_gap: float | None = None,
-    require_evidence: bool = False,
-    min_positives: int = 0,
-    baseline: str | os.PathLike[str] | AuditReport | None = None,
-    max_drop: float = 0.02,
-    reference: object = None,
-    bootstrap: int | None = None,
-    seed: int = 0,
-    title: str | None = None,
-    outcome_name: str | None = None,
-    decision_name: str | None = None,
+    group_col: str | Sequence[str] | None = unset(None),
+    prediction_col: str | Sequence[str] = unset("prediction"),
+    actual_col: str = unset("actual"),
+    positive_prediction: object = unset(None),
+    positive_actual: object = unset(None),
+    count_col: str | None = unset(None),
+    weight_col: str | None = unset(None),
+    by: str | None = unset(None),
+    ignore_col: str | Sequence[str] | None = unset(None),
+    missing_value: object = unset(None),
+    drop_missing: bool = unset(False),
+    exact_groups: bool = unset(False),
+    encoding: str = unset("utf-8"),
+    sheet: str | None = unset(None),
+    threshold: float = unset(0.8),
+    favourable: Literal["positive", "negative"] | None = unset(None),
+    confidence: float = unset(0.95),
+    max_odds_gap: float | None = unset(None),
+    require_evidence: bool = unset(False),
+    min_positives: int = unset(0),
+    baseline: str | os.PathLike[str] | AuditReport | None = unset(None),
+    max_drop: float = unset(0.02),
+    reference: object = unset(None),
+    bootstrap: int | None = unset(None),
+    seed: int = unset(0),
+    title: str | None = unset(None),
+    outcome_name: str | None = unset(None),
+    decision_name: str | None = unset(None),
 ) -> AuditReport:
     """Audit a path, frame, `Tally` or `Dataset` on each attribute in `group_col`, by default `"group"`.
 
     Keywords override a `policy` file, whose `file` is the default `source`. It writes nothing, so the policy's
     `output`, `format` and `plot` are left to the command line.
     """
-    keywords = {name: value for name, value in locals().items() if value is not None}
-    if source is None:
+    earlier = baseline if isinstance(baseline, AuditReport) else None
+    settings = settings_of(
+        policy=policy,
+        group_col=group_col,
+        prediction_col=prediction_col,
+        actual_col=actual_col,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        count_col=count_col,
+        weight_col=weight_col,
+        by=by,
+        ignore_col=ignore_col,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+        encoding=encoding,
+        sheet=sheet,
+        threshold=threshold,
+        favourable=favourable,
+        confidence=confidence,
+        max_odds_gap=max_odds_gap,
+        require_evidence=require_evidence,
+        min_positives=min_positives,
+        baseline=None if earlier else baseline,
+        max_drop=max_drop,
+        reference=reference,
+        bootstrap=bootstrap,
+        seed=seed,
+        title=title,
+        outcome_name=outcome_name,
+        decision_name=decision_name,
+    )
+    if source is None and not settings.file:
         raise InputError("There is nothing to audit. Pass a source, or a policy that names a file.")
-    options, rules = ReadOptions.of(keywords), Policy.of(keywords | getattr(policy, "tables", {}))
-    earlier = read_baseline(baseline)
-    report = judge(read(source, options, hashed=True), rules, earlier)
-    warn(narrate(report))
-    return AuditReport(**dict(report))
+    return AuditReport(**dict(audit(settings.file if source is None else source, settings, earlier)))

@@ -6,15 +6,38 @@
 __all__ = ['cli']
 
 # %% ../nbs/api/20_cli.ipynb #cfa6a750
-from collections.abc import Collection
-from typing import Any
+import csv
+import io
+import textwrap
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn, get_origin
 
 import click
+from pydantic.fields import FieldInfo
 
-from ._cli import commands
-from ._cli.exits import GuardedGroup
-from ._cli.flags import flags, only_given
-from ._core.options import Levelling, Paths, Plan, Policy, ReadOptions, declared
+from ._cli.exits import EXIT_CODES, GuardedGroup
+from ._cli.output import checked_outputs, deliver, print_result, say
+from ._core.example_counts import EXAMPLES, find_example
+from ._core.messages import flag_of, flags_of, for_command_line, joined, printable
+from fairness_checker._core.options import (
+    Levelling,
+    Paths,
+    Plan,
+    Policy,
+    ReadOptions,
+    Rules,
+    Settings,
+    Splits,
+    TextOrJson,
+    choices_of,
+    declared,
+    metavar_of,
+)
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # %% ../nbs/api/20_cli.ipynb #c690119d
 @click.group(cls=GuardedGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -31,16 +54,64 @@ def cli() -> None:
     """
 
 # %% ../nbs/api/20_cli.ipynb #c916e7ff
-_OPTIONS = declared(Paths, ReadOptions, Policy, Levelling, Plan)
-_OPTIONS["format"] = _OPTIONS["format"]._replace(choices=("text", "json"), help="Form of the result; by default text.")
+def _flag(name: str, field: FieldInfo, *, once: bool = False, negatable: bool = False) -> click.Option:
+    flag, *spellings = flags_of(name)
+    if field.annotation is bool:
+        names = [f"{flag}/--no-{flag[2:]}" if negatable else flag, *spellings, name]
+        return click.Option(names, is_flag=True, default=None, help=field.description)
+    several = get_origin(field.annotation) is tuple
+
+    def given(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> object:
+        if several and not once:
+            return values or None
+        if len(values) > 1:
+            advice = " For several, use 'fairness-checker audit'." if several else ""
+            raise click.UsageError(f"{flag} can be given only once.{advice}", ctx)
+        return values[0] if values else None
+
+    help = f"{field.description} Repeatable." if several and not once else field.description
+    if not field.is_required() and field.default not in (None, ()):
+        help = f"{help}  [default: {field.default[0] if several else field.default}]"
+    kind = click.Choice(choices_of(field)) if choices_of(field) else None
+    metavar = metavar_of(field) or None
+    return click.Option([flag, *spellings, name], type=kind, multiple=True, callback=given, metavar=metavar, help=help)
+
+# %% ../nbs/api/20_cli.ipynb #a561ba81
+def _given(values: Mapping[str, Any], *required: str) -> dict[str, Any]:
+    for name in required:
+        if not values.get(name):
+            raise click.UsageError(f"Missing option '{flag_of(name)}'.", click.get_current_context())
+    return {name: value for name, value in values.items() if value is not None}
+
+# %% ../nbs/api/20_cli.ipynb #6e801df2
+_OPTIONS = declared(Settings, Levelling, Plan) | declared(TextOrJson)
 
 
 def _one_table(*more: str, without: Collection[str] = ()) -> list[click.Parameter]:
     names = ["file", "threshold", "favourable", *declared(ReadOptions), *more, "format"]
-    chosen = {name: _OPTIONS[name] for name in names if name != "by" and name not in without}
-    return flags(chosen, once=("group_col", "prediction_col", "output"))
+    chosen = (name for name in names if name not in without and name not in declared(Splits))
+    return [_flag(name, _OPTIONS[name], once=name in ("group_col", "prediction_col", "output")) for name in chosen]
 
-# %% ../nbs/api/20_cli.ipynb #a561ba81
+
+def _check(metric: str, settings: Settings) -> NoReturn:
+    from fairness_checker._reports.metric_text import label_lines, metric_text, rows_line
+    from fairness_checker._reports.numbers import strict_json
+    from fairness_checker._reports.sentences import notes_for
+    from fairness_checker._stages import check, count
+
+    reading = count(settings.file, settings, whole=True)
+    report, findings = check(reading.tally, reading.name, metric, settings)
+    remarks = label_lines(reading.tally.provenance) + [
+        f"Note: {for_command_line(note)}" for note in notes_for(findings)
+    ]
+    if settings.format == "json":
+        say(*remarks)
+        print_result(strict_json(report), for_terminal=False)
+    else:
+        print_result("\n".join([metric_text(report), rows_line(reading.tally), *remarks, ""]), for_terminal=True)
+    raise click.exceptions.Exit(EXIT_CODES["pass" if report.overall_pass else "fail"])
+
+# %% ../nbs/api/20_cli.ipynb #686a2808
 @cli.command("equal-opportunity", short_help="Compare true positive rates across groups.", params=_one_table())
 def _equal_opportunity(**values: Any) -> None:
     """Pass if the lowest group's true positive rate is at least the threshold times the highest.
@@ -49,7 +120,7 @@ def _equal_opportunity(**values: Any) -> None:
     Example:
       fairness-checker equal-opportunity --file data.csv --group-col race --threshold 0.8
     """
-    raise click.exceptions.Exit(commands.check_metric("equal_opportunity", only_given(values, "file")))
+    _check("equal_opportunity", Settings.of(_given(values, "file")))
 
 
 @cli.command(
@@ -66,15 +137,13 @@ def _demographic_parity(**values: Any) -> None:
     Example:
       fairness-checker demographic-parity --file data.csv --group-col sex
     """
-    raise click.exceptions.Exit(
-        commands.check_metric("demographic_parity", only_given(values, "file") | {"actual_col": None})
-    )
+    _check("demographic_parity", Settings.of(_given(values, "file") | {"actual_col": None}))
 
-# %% ../nbs/api/20_cli.ipynb #6e801df2
+# %% ../nbs/api/20_cli.ipynb #da160f4f
 @cli.command(
     "audit",
     short_help="Add intervals, false positive rates, gates and reports.",
-    params=flags(declared(Paths, ReadOptions, Policy)),
+    params=[_flag(name, field, negatable=True) for name, field in declared(Paths, ReadOptions, Policy).items()],
 )
 def _audit(**values: Any) -> None:
     """Judge equal opportunity on each attribute, and show what it hides and whether a gap is real.
@@ -84,13 +153,34 @@ def _audit(**values: Any) -> None:
       fairness-checker audit --file data.csv --group-col race --group-col sex --output audit.html
       fairness-checker audit --policy fairness.toml
     """
-    raise click.exceptions.Exit(commands.audit(only_given(values)))
+    from fairness_checker._reading.policy_file import settings_of
+    from fairness_checker._reports.narration import log_lines
+    from fairness_checker._reports.phrases import headline
+    from fairness_checker._stages import audit
+    from fairness_checker.audit_models import AuditReport
+    from fairness_checker.render import render_audit
 
-# %% ../nbs/api/20_cli.ipynb #686a2808
+    def draw(any_script: bool) -> "Figure":
+        from fairness_checker._reports.charts import Look
+        from fairness_checker._reports.figures import whole_figure
+
+        return whole_figure(report, Look(any_script=any_script))
+
+    settings = settings_of(**_given(values))
+    _given(dict(settings), "file")
+    outputs = checked_outputs(settings)
+    report = AuditReport(**dict(audit(settings.file, settings, whole=True)))
+    deliver(outputs, partial(render_audit, report), settings.plot, draw)
+    if all(path for path, _ in outputs):
+        written = joined([printable(str(path)) for path, _ in outputs])
+        say(*log_lines(report), f"Result: {headline(report)}. Wrote {written}.")
+    raise click.exceptions.Exit(EXIT_CODES[report.outcome])
+
+# %% ../nbs/api/20_cli.ipynb #31302109
 @cli.command(
     "plan",
     short_help="Say how much data a conclusive pass takes.",
-    params=flags({name: _OPTIONS[name] for name in (*declared(Plan), "threshold", "confidence")}),
+    params=[_flag(name, _OPTIONS[name]) for name in (*declared(Plan), "threshold", "confidence")],
 )
 def _plan(**values: Any) -> None:
     """Say how many actual positives each group needs for a conclusive pass, if the true rates are equal.
@@ -99,9 +189,17 @@ def _plan(**values: Any) -> None:
     Example:
       fairness-checker plan --groups 6 --tpr 0.7 --base-rate 0.2
     """
-    commands.plan(only_given(values, "groups", "tpr"))
+    from fairness_checker._reports.plan_text import plan_text
+    from fairness_checker.planning import positives_needed
 
+    given = _given(values, "groups", "tpr")
+    plan, rules = Plan.of(given), Rules.of(given)
+    needed = positives_needed(
+        plan.groups, plan.tpr, threshold=rules.threshold, confidence=rules.confidence, power=plan.power
+    )
+    print_result(plan_text(needed, plan, rules), for_terminal=True)
 
+# %% ../nbs/api/20_cli.ipynb #c5bdac35
 @cli.command(
     "repair",
     short_help="Say what it would cost to make a model pass.",
@@ -114,9 +212,25 @@ def _repair(**values: Any) -> None:
     Example:
       fairness-checker repair --file data.csv --group-col race --favourable positive --threshold 0.9
     """
-    commands.repair(only_given(values, "file"))
+    from fairness_checker._judging.proposal import cost_curves
+    from fairness_checker._reports.numbers import strict_json
+    from fairness_checker._reports.repair_report import cost_figure, repair_remarks, repair_text
+    from fairness_checker._stages import repair
 
-# %% ../nbs/api/20_cli.ipynb #da160f4f
+    given = _given(values, "file")
+    outputs = checked_outputs(settings := Settings.of(given))
+    if any(format not in ("text", "json") for _, format in outputs):
+        raise InputError("a repair is written as text or JSON. Give --output a path that ends in .txt or .json.")
+    found, tally = repair(settings.file, settings, Levelling.of(given).allow_levelling_down, whole=True)
+    say(*repair_remarks(found) if outputs[0][1] == "json" else ())
+    deliver(
+        outputs,
+        lambda format: strict_json(found) if format == "json" else repair_text(found),
+        settings.plot,
+        lambda any_script: cost_figure(found, cost_curves(tally, settings), any_script),
+    )
+
+# %% ../nbs/api/20_cli.ipynb #ad09c285
 @cli.command("example", short_help="Write a bundled example as CSV, or list them.")
 @click.argument("name", required=False)
 def _example(name: str | None) -> None:
@@ -126,4 +240,15 @@ def _example(name: str | None) -> None:
     Example:
       fairness-checker example compas > compas.csv
     """
-    commands.write_example(name)
+    fill = partial(textwrap.fill, width=90, break_on_hyphens=False)
+    if name is None:
+        entries = (
+            f"{title}\n{fill(each.about, initial_indent='  ', subsequent_indent='  ')}\n"
+            for title, each in EXAMPLES.items()
+        )
+        print_result("".join(entries), for_terminal=True)
+        return
+    example, text = find_example(name), io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([example.header, *example.rows()])
+    say(fill(example.about))
+    print_result(text.getvalue(), for_terminal=False)

@@ -8,26 +8,18 @@ __all__ = ['count_outcomes', 'count_arrays']
 # %% ../nbs/api/07_counting.ipynb #ede1badf
 from collections.abc import Iterable, Sequence
 
-from ._core.messages import warn
-from ._core.options import ReadOptions
+from ._core.options import ReadOptions, unset
 from ._formats.arrays import ArraysTable
-from ._reading.sources import read
-from ._reports.sentences import warnings_for
+from ._stages import count
 from .counts import Tally
 
 # %% ../nbs/api/07_counting.ipynb #11987285
-def _count(source: object, options: ReadOptions) -> Tally:
-    tallied = read(source, options)
-    warn(warnings_for(tallied.findings, name_attributes=False))
-    return tallied.tally
-
-# %% ../nbs/api/07_counting.ipynb #58bc3ef4
 def count_outcomes(
     path_or_frame: object,
     *,
-    prediction_col: str = "prediction",
-    actual_col: str | None = "actual",
-    group_col: str = "group",
+    prediction_col: str = unset("prediction"),
+    actual_col: str | None = unset("actual"),
+    group_col: str = unset("group"),
     positive_prediction: object = None,
     positive_actual: object = None,
     count_col: str | None = None,
@@ -43,12 +35,24 @@ def count_outcomes(
 
     With `actual_col=None` no outcomes are read, and the tally serves demographic parity only.
     """
-    options = ReadOptions.of(locals()).for_one_tally()
-    if options.group_col == ("group",):  # the default, which a stored tally's own name may replace
-        options = ReadOptions.of(options.model_dump(exclude={"group_col"}))
-    return _count(path_or_frame, options)
+    options = ReadOptions.given(
+        prediction_col=prediction_col,
+        actual_col=actual_col,
+        group_col=group_col,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        count_col=count_col,
+        weight_col=weight_col,
+        ignore_col=ignore_col,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    return count(path_or_frame, options).tally
 
-# %% ../nbs/api/07_counting.ipynb #6afca828
+# %% ../nbs/api/07_counting.ipynb #58bc3ef4
 def count_arrays(
     y_true: Iterable[object] | None,
     y_pred: Iterable[object],
@@ -65,10 +69,16 @@ def count_arrays(
 
     With `y_true=None` the tally serves demographic parity only.
     """
-    keywords = dict(locals())
-    optional = {"actual_col": "y_true", "weight_col": "sample_weight"}
-    names = {"prediction_col": "y_pred"} | {
-        key: None if keywords[name] is None else name for key, name in optional.items()
-    }
-    options = ReadOptions.of(keywords | names)
-    return _count(ArraysTable({name: keywords[name] for name in ("group", *names.values()) if name}, options), options)
+    arrays = {"group": group, "y_pred": y_pred, "y_true": y_true, "sample_weight": sample_weight}
+    options = ReadOptions.given(
+        prediction_col="y_pred",
+        actual_col=None if y_true is None else "y_true",
+        weight_col=None if sample_weight is None else "sample_weight",
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+    )
+    wanted = {name: values for name, values in arrays.items() if values is not None or name in ("group", "y_pred")}
+    return count(ArraysTable(wanted, options), options).tally

@@ -13,16 +13,16 @@ from typing import Any, Literal
 
 from ._cells import require_people
 from ._core.findings import finding
-from ._core.messages import errors_prefixed_with, joined, listing, quoted, warn
-from ._core.options import Policy
+from ._core.messages import joined, listing, quoted, warn
+from ._core.options import Policy, ReadOptions
 from ._core.rule import FPR, TPR, Comparison, larger_gap, side_of
 from ._judging.comparable import compare, verdict_findings
 from ._judging.label_margin import label_margins
-from ._judging.single_metric import judge_metric
 from ._reading.sources import counts_in
 from ._reports.metric_text import metric_text
 from ._reports.sentences import notes_for, warnings_for
-from .counting import count_arrays, count_outcomes
+from ._stages import check, count
+from .counting import count_arrays
 from .counts import Tally
 from .errors import InputError
 from .models import FairnessReport
@@ -31,11 +31,11 @@ from .models import FairnessReport
 _Favourable = Literal["positive", "negative"] | None
 
 
-def _tally_in(source: object, actual_col: str | None = "actual") -> Tally:
+def _tally_in(source: object, outcomes: bool = True) -> Tally:
     if (tally := counts_in(source)) is not None:
         return tally
     try:
-        return count_outcomes(source, actual_col=actual_col)
+        return count(source, ReadOptions() if outcomes else ReadOptions(actual_col=None)).tally
     except InputError as error:
         raise InputError(
             f"{error}\nThis function reads with the defaults. For options, pass it the result of count_outcomes."
@@ -43,10 +43,8 @@ def _tally_in(source: object, actual_col: str | None = "actual") -> Tally:
 
 
 def _verdict(dataset: object, metric: str, policy: Policy) -> FairnessReport:
-    tally = _tally_in(dataset, actual_col="actual" if metric == "equal_opportunity" else None)
-    with errors_prefixed_with(joined(tally.provenance.sources, most=2)):
-        report, findings = judge_metric(tally, metric, policy)
-    warn(warnings_for(findings))
+    tally = _tally_in(dataset, outcomes=metric == "equal_opportunity")
+    report, findings = check(tally, joined(tally.provenance.sources, most=2), metric, policy)
     warn(notes_for(findings, "other_side_fails"), UserWarning)
     return report
 
@@ -55,7 +53,7 @@ def compute_equal_opportunity(
     dataset: object, threshold: float = 0.8, *, favourable: _Favourable = None
 ) -> FairnessReport:
     """Pass if the lowest group's true positive rate is at least `threshold` times the highest."""
-    return _verdict(dataset, "equal_opportunity", Policy.of(locals()))
+    return _verdict(dataset, "equal_opportunity", Policy.given(threshold=threshold, favourable=favourable))
 
 # %% ../nbs/api/08_metrics.ipynb #e7b61939
 def compute_demographic_parity(
@@ -65,7 +63,7 @@ def compute_demographic_parity(
 
     A path or frame needs no `actual` column.
     """
-    return _verdict(dataset, "demographic_parity", Policy.of(locals()))
+    return _verdict(dataset, "demographic_parity", Policy.given(threshold=threshold, favourable=favourable))
 
 # %% ../nbs/api/08_metrics.ipynb #ffafb627
 def format_report(report: FairnessReport) -> str:
@@ -95,8 +93,8 @@ def hidden_positives_to_flip(
 
     It is None where no number would. With `favourable="negative"`, both labels are swapped first.
     """
-    policy = Policy.of(locals())
-    tally, side = _tally_in(source), side_of(policy.favourable)
+    policy = Policy.given(threshold=threshold, favourable=favourable)
+    tally, side = _tally_in(source), policy.side
     if tally.weighted:
         raise InputError("The label margin is a number of people, and has no weighted form.")
     return label_margins(compare(tally, side.opportunity), tally, side, policy.threshold)

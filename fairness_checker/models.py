@@ -31,9 +31,7 @@ _all_ = ["FairnessReport", "GroupMetric"]
 
 # %% ../nbs/api/05_models.ipynb #d9e7455e
 def _rows_of(source: object, keywords: Mapping[str, object]) -> list[tuple[bool, bool, str]]:
-    if unknown := keywords.keys() - ReadOptions.model_fields.keys():
-        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-    rows, findings = read_people(source, ReadOptions.of(keywords))
+    rows, findings = read_people(source, ReadOptions.given(**keywords))
     warn(warnings_for(findings, name_attributes=False))
     return rows
 

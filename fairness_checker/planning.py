@@ -38,7 +38,7 @@ def positives_needed(
     groups: int, tpr: float, *, threshold: float = 0.8, confidence: float = 0.95, power: float = 0.8
 ) -> int:
     """The actual positives each group needs for a conclusive pass with chance `power`, if all true TPRs are `tpr`."""
-    rules, plan = Rules.of(locals()), Plan(groups=groups, tpr=tpr, power=power)
+    rules, plan = Rules.given(threshold=threshold, confidence=confidence), Plan(groups=groups, tpr=tpr, power=power)
 
     def enough(n: int) -> bool:
         return _power(plan.groups, n, plan.tpr, rules.threshold, alpha_of(rules.confidence)) >= plan.power

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ._core.messages import warn
-from ._core.options import Policy, ReadOptions
-from ._judging.proposal import proposal
-from ._reading.sources import read
-from ._reports.sentences import notes_for, warnings_for
+from ._core.options import unset
+from ._reading.policy_file import settings_of
+from ._reports.sentences import notes_for
+from ._stages import repair
 from .repair_models import Repair
 
 # %% ../nbs/api/14_repair.ipynb #131aa4ec
@@ -25,8 +25,8 @@ def propose_repair(
     favourable: Literal["positive", "negative"] | None = None,
     min_positives: int = 0,
     group_col: str | None = None,
-    prediction_col: str = "prediction",
-    actual_col: str = "actual",
+    prediction_col: str = unset("prediction"),
+    actual_col: str = unset("actual"),
     positive_prediction: object = None,
     positive_actual: object = None,
     count_col: str | None = None,
@@ -42,17 +42,24 @@ def propose_repair(
 
     Aim above the threshold that will be checked: a repair that just reaches it fails about half of fresh samples.
     """
-    keywords = {name: value for name, value in locals().items() if value is not None}
-    options, policy = ReadOptions.of(keywords), Policy.of(keywords)
-    tallied = read(source, options.for_one_tally())
-    repair = proposal(tallied, policy, bool(level_down))
-    warn(
-        warnings_for(
-            tallied.findings + [each for each in repair.findings if each.kind != "side_assumed"], name_attributes=False
-        )
+    settings = settings_of(
+        threshold=threshold,
+        favourable=favourable,
+        min_positives=min_positives,
+        group_col=group_col,
+        prediction_col=prediction_col,
+        actual_col=actual_col,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        count_col=count_col,
+        weight_col=weight_col,
+        ignore_col=ignore_col,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+        encoding=encoding,
+        sheet=sheet,
     )
-    warn(
-        warnings_for(each for each in repair.findings if each.kind == "side_assumed") + notes_for(repair.findings),
-        UserWarning,
-    )
-    return Repair(**dict(repair))
+    found, _ = repair(source, settings, bool(level_down))
+    warn(notes_for(found.findings), UserWarning)
+    return Repair(**dict(found))

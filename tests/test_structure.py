@@ -7,7 +7,7 @@ import pytest
 from samples import ROOT
 
 from fairness_checker import count_arrays, count_outcomes, propose_repair, run_audit
-from fairness_checker._core.options import Policy, ReadOptions, declared
+from fairness_checker._core.options import Policy, ReadOptions, Unset, declared
 from fairness_checker.cli import cli
 
 OPTIONS = declared(ReadOptions, Policy)
@@ -33,8 +33,19 @@ def test_every_option_is_a_keyword_and_a_flag_of_the_audit():
 @pytest.mark.parametrize("function", [run_audit, count_outcomes, count_arrays, propose_repair])
 def test_a_signature_has_the_declared_defaults(function):
     parameters = inspect.signature(function).parameters
-    given = {name: each.default for name, each in parameters.items() if name in OPTIONS and each.default is not None}
+    defaults = {
+        name: each.default.value if isinstance(each.default, Unset) else each.default
+        for name, each in parameters.items()
+    }
+    given = {name: default for name, default in defaults.items() if name in OPTIONS and default is not None}
     assert (ReadOptions.of(given).model_dump(), Policy.of(given).model_dump()) == (
         ReadOptions().model_dump(),
         Policy().model_dump(),
     )
+
+
+@pytest.mark.parametrize("function", [run_audit, count_outcomes, count_arrays, propose_repair])
+def test_every_keyword_is_passed_on_under_its_own_name(function):
+    source = inspect.getsource(function).partition(") -> ")[2]
+    options = OPTIONS.keys() & inspect.signature(function).parameters.keys()
+    assert [name for name in options if f"{name}={name}" not in source] == []

@@ -17,10 +17,10 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
+from .output import flush_or_discard, say
 from .process import COULD_NOT_JUDGE, INTERRUPTED, memory_cap, out_of_memory
-from .streams import flush_or_discard, say
 from .._core.messages import flag_of, printable
-from ..errors import FairnessWarning, InputError
+from ..errors import InputError
 
 # %% ../../nbs/api/cli/03_exits.ipynb #08cf798e
 EXIT_CODES = {"pass": 0, "waived": 0, "fail": 1, "not_judged": COULD_NOT_JUDGE, "inconclusive": 3}
@@ -50,7 +50,7 @@ def _plain_warnings() -> Iterator[None]:
         say_once(f"Warning: {printable(str(message))}")
 
     with warnings.catch_warnings():
-        warnings.simplefilter("always", FairnessWarning)
+        warnings.simplefilter("always", UserWarning)
         warnings.showwarning = show
         yield
 

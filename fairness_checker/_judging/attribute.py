@@ -12,7 +12,7 @@ from .._cells import Part
 from .._core.findings import Finding, finding
 from .._core.messages import option
 from .._core.options import Policy
-from .._core.rule import Comparison, side_of
+from .._core.rule import Comparison
 from .comparable import compare_large_groups, left_out_findings, verdict_findings
 from fairness_checker._judging.gates import (
     equalized_odds,
@@ -48,7 +48,7 @@ def _follow_up(
     if verdict.evidence == "inconclusive" and verdict.ratio_interval and opportunity.values[verdict.highest]:
         yield more_data(opportunity, policy)
     if not opportunity.weighted:
-        side, groups = side_of(policy.favourable), {name: result.counts for name, result in results.items()}
+        side, groups = policy.side, {name: result.counts for name, result in results.items()}
         margins = label_margins(opportunity, groups, side, policy.threshold)
         for name, margin in margins.items():
             results[name].label_margin = margin
@@ -57,7 +57,7 @@ def _follow_up(
 # %% ../../nbs/api/judging/08_attribute.ipynb #bd40414e
 def judge_attribute(part: Part, policy: Policy) -> AttributeAudit:
     """The audit of one part, without its words. Raises `InputError` if it cannot be judged."""
-    tally, side = part.tally, side_of(policy.favourable)
+    tally, side = part.tally, policy.side
     opportunity, too_small = compare_large_groups(tally, side.opportunity, policy.min_positives)
     errors, verdict = Comparison(tally, side.error), opportunity_verdict(opportunity, policy)
 

@@ -15,7 +15,7 @@ from .._core.confusion import Confusion
 from .._core.findings import Finding, finding
 from .._core.limits import Floats, alpha_of, limits_of, sample_of
 from .._core.messages import listing, quoted
-from .._core.rule import Comparison, Rate, side_of
+from .._core.rule import Comparison, Rate
 from .._core.values import folded, label_key
 from .gates import outcome_of
 from fairness_checker._results import (
@@ -66,7 +66,7 @@ def _changes(then: Comparison, now: Comparison, tail: float, max_drop: float) ->
 # %% ../../nbs/api/judging/05_baseline.ipynb #49d166f9
 def _question(settings: AuditSettings, weighted: bool) -> dict[str, object]:
     return {
-        f"judges the {side_of(settings.favourable).name} side": side_of(settings.favourable).name,
+        f"judges the {settings.side.name} side": settings.side.name,
         "is weighted" if weighted else "is unweighted": weighted,
         f"is sliced by {quoted(settings.by)}" if settings.by else "is pooled": folded(settings.by or ""),
         "has several models" if settings.prediction_cols else "has one model": bool(settings.prediction_cols),
@@ -119,7 +119,7 @@ def _match(entry: AttributeAudit, past: AttributeAudit, rate: Rate, key: Callabl
 
 
 def _matches(report: Audit, baseline: Audit) -> tuple[list[_Match], list[Finding]]:
-    key, rate = str if report.settings.exact_groups else folded, side_of(report.settings.favourable).opportunity
+    key, rate = str if report.settings.exact_groups else folded, report.settings.side.opportunity
 
     def place(entry: AttributeAudit | NotJudged) -> tuple[str, ...]:
         return folded(entry.name), folded(entry.model or ""), key(entry.slice or "")

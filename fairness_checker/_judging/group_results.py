@@ -13,7 +13,7 @@ from fractions import Fraction
 from .._core.confusion import Confusion, corners_of, named_weights
 from .._core.limits import Interval, alpha_of, each_minus_reference, each_rate, sample_of
 from .._core.options import Policy
-from .._core.rule import Comparison, exact, side_of
+from .._core.rule import Comparison, exact
 from .._results import GroupAudit, SignedGap
 from ..bootstrap import bootstrap_gaps
 
@@ -36,7 +36,7 @@ def _estimates(comparison: Comparison, confidence: float) -> dict[str, tuple[flo
 
 def group_results(groups: Mapping[str, Confusion], opportunity: Comparison, policy: Policy) -> dict[str, GroupAudit]:
     """The result of each of `groups`. Those in `opportunity` are also held against the line."""
-    side, line = side_of(policy.favourable), _against_the_line(opportunity, policy.threshold)
+    side, line = policy.side, _against_the_line(opportunity, policy.threshold)
     rows = {
         name: {"name": name, **vars(counts), "weights": named_weights(counts), "shortfall": None, **line.get(name, {})}
         for name, counts in groups.items()

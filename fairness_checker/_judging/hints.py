@@ -16,7 +16,7 @@ from typing import NamedTuple
 from .._core.confusion import Confusion, WeightedConfusion
 from .._core.findings import Finding, finding
 from .._core.options import Policy
-from .._core.rule import FPR, NEGATIVE, TPR, Comparison, Rate, side_of
+from .._core.rule import FPR, NEGATIVE, TPR, Comparison, Rate
 
 # %% ../../nbs/api/judging/01_hints.ipynb #21f6c019
 class _Estimate(NamedTuple):
@@ -66,7 +66,7 @@ def _rates(kind: str, comparison: Comparison, pair: tuple[str, str], **figures: 
 
 def hints(groups: Mapping[str, Confusion], passed: bool, policy: Policy) -> list[Finding]:
     """What a verdict on `groups` leaves out."""
-    found, errors = _worse_than_chance(groups), Comparison(groups, side_of(policy.favourable).error)
+    found, errors = _worse_than_chance(groups), Comparison(groups, policy.side.error)
     if policy.favourable == "negative" and len((flagged := Comparison(groups, FPR)).counts) > 1:
         found.append(
             _rates(

@@ -17,7 +17,7 @@ from .._core.confusion import weights_of
 from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with
 from .._core.options import Policy
-from .._core.rule import NEGATIVE, SMALL, side_of
+from .._core.rule import NEGATIVE, SMALL
 from .cheapest_repair import shares_to_turn
 from .comparable import compare_large_groups, verdict_findings
 from .._results import GroupRepair, Proposal
@@ -26,7 +26,7 @@ from ..counts import Tally
 # %% ../../nbs/api/judging/11_proposal.ipynb #54ae4232
 class _Problem:
     def __init__(self, tally: Tally, policy: Policy) -> None:
-        self.side = side_of(policy.favourable)
+        self.side = policy.side
         self.order = -1 if self.side is NEGATIVE else 1
         self.comparison, self.too_small = compare_large_groups(tally, self.side.opportunity, policy.min_positives)
         self.sums = np.array(

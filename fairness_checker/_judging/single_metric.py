@@ -8,7 +8,7 @@ __all__ = ['judge_metric']
 # %% ../../nbs/api/judging/02_single_metric.ipynb #53271e17
 from .._core.findings import Finding
 from .._core.options import Policy
-from .._core.rule import metric_name, side_of
+from .._core.rule import metric_name
 from .comparable import compare, verdict_findings
 from .hints import hints
 from .._results import FairnessReport, GroupMetric
@@ -17,7 +17,7 @@ from ..counts import Tally
 # %% ../../nbs/api/judging/02_single_metric.ipynb #ab10009c
 def judge_metric(tally: Tally, metric: str, policy: Policy) -> tuple[FairnessReport, list[Finding]]:
     """The verdict on `metric`, and what goes with it."""
-    side, outcomes = side_of(policy.favourable), metric == "equal_opportunity"
+    side, outcomes = policy.side, metric == "equal_opportunity"
     comparison = compare(tally, side.opportunity if outcomes else side.selection, needs_outcomes=outcomes)
     report = FairnessReport(
         metric_name=metric_name(metric, tally.weighted, side),

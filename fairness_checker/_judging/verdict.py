@@ -82,7 +82,7 @@ def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
         "prediction_col": models[0],
         "prediction_cols": models if models[1:] else [],
     }
-    return AuditSettings.of(dict(options) | dict(policy) | columns)
+    return AuditSettings.of(dict(policy) | dict(options) | columns)
 
 
 def judge(tallied: TalliedSource, policy: Policy, baseline: tuple[Audit, BaselineRecord] | None = None) -> Audit:

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from .._core.findings import finding
 from .._core.options import Waiver
-from .._core.rule import Comparison, side_of
+from .._core.rule import Comparison
 from .._core.values import folded
 from .gates import outcome_of
 from .._results import AttributeAudit, Audit
@@ -31,7 +31,7 @@ def _apply(waiver: Waiver, report: Audit) -> str | None:
         return "waiver_not_needed" if covered else "waiver_covers_nothing"
     if waiver.expires < today:
         return "waiver_expired"
-    rate = side_of(report.settings.favourable).opportunity
+    rate = report.settings.side.opportunity
     held = [
         entry
         for entry in needy

@@ -92,7 +92,7 @@ def tally_table(table: Table, cells: RawCells, name: str) -> tuple[TalliedSource
             [finding("merged", merges=[list(pair) for pair in merges], attribute=table.options.by)] if merges else []
         )
     idle = {"encoding", "sheet"} - set(table.applies) | ({"actual_col"} if table.columns.of("tp") else set())
-    applied = ReadOptions(**table.options.model_dump(exclude=idle))
+    applied = ReadOptions.of(table.options.model_dump(exclude=idle))
     distinct = {each.model_dump_json(): each for each in findings}
     return TalliedSource(name, parts, applied, list(distinct.values())), meanings
 

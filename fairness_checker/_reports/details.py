@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from .._core.confusion import corners_of
 from .._core.messages import flag_of, joined, printable
-from .._core.options import Policy, TableOptions, declared
+from .._core.options import Policy, Splits, TableOptions, declared
 from .._core.rule import ACCURACY, BASE_RATE, NEGATIVE, SMALL
 from .blocks import Block, Bullets, Document, Grid, Paragraph
 from .metric_text import label_sides
@@ -182,7 +182,7 @@ def _as_flags(keywords: Mapping[str, object]) -> str:
 
 
 def _settings_record(settings: AuditSettings) -> Iterator[tuple[str, str]]:
-    shown = set(declared(TableOptions, Policy)) - {"title", "outcome_name", "decision_name"}
+    shown = set(declared(Splits, TableOptions, Policy)) - {"title", "outcome_name", "decision_name"}
     chosen = settings.model_dump(include=shown, exclude_defaults=True) | (
         {"seed": settings.seed} if settings.bootstrap else {}
     )

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._core.rule import side_of
 from fairness_checker._reports.charts import (
     BLUE,
     GREY,
@@ -105,7 +104,7 @@ def _named(entry: AttributeAudit, groups: Sequence[GroupAudit]) -> list[GroupAud
 def draw_both_rates(entry: AttributeAudit, report: Audit, ax: Axes, look: Look) -> Axes:
     """Each group's two rates on `ax`."""
     side, everyone, name = (
-        side_of(report.settings.favourable),
+        report.settings.side,
         entry.groups + entry.left_out,
         entry_name(entry, report.settings),
     )

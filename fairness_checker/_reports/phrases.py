@@ -9,7 +9,7 @@ __all__ = ['Phrases', 'phrases_of', 'entry_place', 'entry_name', 'outcome_word',
 from dataclasses import dataclass
 
 from .._core.messages import joined, printable, quoted
-from .._core.rule import Side, side_of
+from .._core.rule import Side
 from .._core.values import label_key
 from .._results import AttributeAudit, Audit, AuditSettings, GroupAudit, NotJudged, Outcome
 from ..provenance import LabelMapping
@@ -37,7 +37,7 @@ class Phrases:
 
 def phrases_of(report: Audit) -> Phrases:
     """The phrases of `report`."""
-    settings, side = report.settings, side_of(report.settings.favourable)
+    settings, side = report.settings, report.settings.side
     outcome = _is(settings.actual_col, report.actuals, side)
     decision = "" if settings.prediction_cols else _is(settings.prediction_col, report.predictions, side)
     who = (

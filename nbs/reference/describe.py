@@ -12,10 +12,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from IPython.display import Markdown
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 import fairness_checker as fc
 from fairness_checker._core.messages import flags_of
-from fairness_checker._core.options import Options, Paths, Plan, Policy, ReadOptions, declared
+from fairness_checker._core.options import Options, Paths, Plan, Policy, ReadOptions, choices_of, declared, metavar_of
 from fairness_checker.counts import _StoredTally
 
 MODULES = [getattr(fc, name) for name in fc._MODULES]
@@ -175,19 +176,30 @@ def result(root: str) -> Markdown:
 TOML_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", date: "date"}
 
 
+def is_repeatable(field: FieldInfo) -> bool:
+    return get_origin(field.annotation) is tuple
+
+
+def toml_type(field: FieldInfo) -> str:
+    if choices := choices_of(field):
+        return " or ".join(f'`"{choice}"`' for choice in choices)
+    kind = field.annotation
+    while kind not in TOML_TYPES:
+        kind = get_args(kind)[0]
+    name = "string, number, boolean or date" if metavar_of(field) in ("VALUE", "GROUP") else TOML_TYPES[kind]
+    return f"{name}, or an array" if is_repeatable(field) else name
+
+
 def keys(*models: type[Options]) -> Markdown:
     """The keys that the options of `models` have in a policy file."""
-    required = {name for model in models for name, each in model.model_fields.items() if each.is_required()}
     rows = []
     for name, each in declared(*models).items():
         if name == "policy":  # one policy file cannot name another
             continue
-        kind = "string, number or boolean" if each.metavar in ("VALUE", "GROUP") else TOML_TYPES[each.kind]
-        kind = " or ".join(f'`"{choice}"`' for choice in each.choices) or kind + ", or an array" * each.repeatable
-        default = each.default[0] if each.repeatable and each.default else each.default
-        shown = "required" if name in required else "unset" if default in (None, ()) else f"`{json.dumps(default)}`"
-        text = re.sub(r"--([a-z-]+)", r"`\1`", each.help)  # a flag is a key here
-        rows.append((" or ".join(f"`{flag[2:]}`" for flag in flags_of(name)), kind, shown, text))
+        default = each.default[0] if is_repeatable(each) and each.default else each.default
+        shown = "required" if each.is_required() else "unset" if default in (None, ()) else f"`{json.dumps(default)}`"
+        text = re.sub(r"--([a-z-]+)", r"`\1`", each.description)  # a flag is a key here
+        rows.append((" or ".join(f"`{flag[2:]}`" for flag in flags_of(name)), toml_type(each), shown, text))
     return markdown(table(["Key", "Type", "Default", "Meaning"], rows))
 
 
@@ -241,7 +253,7 @@ def signature(name: str, thing: Any) -> str:
 
 
 def several(argument: inspect.Parameter) -> str:
-    repeatable = argument.name in OPTIONS and OPTIONS[argument.name].repeatable
+    repeatable = argument.name in OPTIONS and is_repeatable(OPTIONS[argument.name])
     return " One, or a list." if repeatable and argument.annotation not in (str, str | None) else ""
 
 
@@ -251,7 +263,7 @@ def arguments(name: str, thing: Any) -> str:
     if isinstance(thing, type) and thing is not fc.Tally:
         known = {field: text for field, (_, text) in fields(thing).items()}
     else:
-        known = {option: each.help for option, each in OPTIONS.items()} | ARGUMENTS
+        known = {option: each.description for option, each in OPTIONS.items()} | ARGUMENTS
     rows = [(f"`{each.name}`", meaning(name, each.name, known) + several(each)) for each in parameters(thing)]
     return table(["Argument", "Meaning"], rows)
 
