@@ -7,12 +7,13 @@ __all__ = []
 
 # %% ../nbs/api/21_main.ipynb #8f9441b9
 import gc
+import sys
 
 from fairness_checker._cli.process import (
+    OUT_OF_MEMORY,
+    RoomCheck,
     give_up,
-    memory_cap,
-    out_of_memory,
-    require_memory,
+    memory_ran_out,
     set_environment,
     stop_on_signals,
 )
@@ -21,14 +22,12 @@ from fairness_checker._cli.process import (
 def _main() -> None:
     stop_on_signals()
     set_environment()
+    sys.meta_path.insert(0, RoomCheck())
     gc.set_threshold(100_000)
     try:
-        require_memory(100)
         from fairness_checker.cli import cli
-    except MemoryError:
-        give_up(out_of_memory())
     except Exception as error:  # Python would exit with 1, which means a failed gate
-        give_up(out_of_memory() if memory_cap() else f"the installation is broken: {error!a}")
+        give_up(OUT_OF_MEMORY if memory_ran_out(error) else f"the installation is broken: {error!a}")
     try:
         cli(prog_name="fairness-checker")
     finally:

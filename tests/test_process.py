@@ -100,7 +100,7 @@ def test_a_log_that_is_appended_to_keeps_what_it_had(tmp_path):
     assert (tmp_path / "log").read_text().startswith("before\nEqual opportunity audit: FAIL")
 
 
-@pytest.mark.parametrize("mebibytes", [60, 200, 400, 660, 760, 1200])
+@pytest.mark.parametrize("mebibytes", [60, 100, 250, 400, 1200])
 def test_under_a_cap_on_memory_there_is_a_verdict_or_its_cause(tmp_path, mebibytes):
     done = shell(f"ulimit -v {mebibytes * 1024}; check audit --file d.csv --threshold 0.5 --output a.html", tmp_path)
     assert done.returncode == 0 or (done.returncode, "not enough memory" in done.stderr, mebibytes < 1200) == (
@@ -108,6 +108,17 @@ def test_under_a_cap_on_memory_there_is_a_verdict_or_its_cause(tmp_path, mebibyt
         True,
         True,
     )
+
+
+def test_a_cap_that_is_enough_gives_a_verdict(tmp_path):
+    assert shell("ulimit -d 409600; check audit --file d.csv --threshold 0.5", tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("package", ["click", "scipy"])
+def test_a_missing_package_is_not_a_lack_of_memory(tmp_path, package):
+    (tmp_path / f"{package}.py").write_text("import no_such_package\n")
+    done = shell(f"ulimit -v {64 * 2**20}; check audit --file d.csv", tmp_path)
+    assert (done.returncode, "no_such_package" in done.stderr, "memory" in done.stderr) == (2, True, False)
 
 
 def test_ctrl_c_during_the_imports(tmp_path):

@@ -18,7 +18,7 @@ import click
 from pydantic import ValidationError
 
 from .output import flush_or_discard, say
-from .process import COULD_NOT_JUDGE, INTERRUPTED, memory_cap, out_of_memory
+from .process import COULD_NOT_JUDGE, INTERRUPTED, OUT_OF_MEMORY, memory_ran_out
 from .._core.messages import flag_of, printable
 from ..errors import InputError
 
@@ -35,8 +35,10 @@ def _explanation(error: BaseException) -> str:
         return f"{place}{first['msg'].removeprefix('Value error, ')}."
     if isinstance(error, KeyboardInterrupt | click.Abort):
         return INTERRUPTED
-    if isinstance(error, MemoryError) or (memory_cap() and isinstance(error, ImportError | RuntimeError | SystemError)):
-        return out_of_memory()
+    if memory_ran_out(error):
+        return OUT_OF_MEMORY
+    if isinstance(error, ImportError):
+        return f"the installation is broken: {error!a}"
     if isinstance(error, OSError):
         return f"the result could not be written: {error.strerror}."
     return f"internal error, which is a bug in fairness-checker: {printable(repr(error))}"
