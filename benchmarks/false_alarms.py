@@ -6,12 +6,13 @@ catches a drop of 0.10 among 1,200 positives under 95% of the time.
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from fairness_checker import AuditReport, Confusion, Tally
-from fairness_checker._cells import Part, TalliedSource
+from fairness_checker._cells import Reading, cells_of
 from fairness_checker._core.options import Policy, ReadOptions
 from fairness_checker._judging.hints import hints
 from fairness_checker._judging.verdict import judge
@@ -47,13 +48,10 @@ def gate_rate(case: str) -> float:
         rates, parts = np.linspace(0.62, 0.72, len(positives)) - drop * (np.arange(len(positives)) == 0), []
         for name, month in product(names, range(slices)):
             found = zip(random.binomial(positives, rates), positives, strict=True)
-            parts.append(
-                Part(
-                    name, Tally({str(at): Confusion(tp, n - tp) for at, (tp, n) in enumerate(found)}), slice=str(month)
-                )
-            )
-        tallied = TalliedSource("simulation", parts, ReadOptions(group_col=names, by="month"), [])
-        return judge(tallied, Policy(threshold=0), read_baseline(baseline))
+            tally = Tally({str(at): Confusion(tp, n - tp) for at, (tp, n) in enumerate(found)})
+            parts.append(replace(cells_of(tally, name), slice=str(month)))
+        reading = Reading("simulation", parts, ReadOptions(group_col=names, by="month"), [])
+        return judge(reading, Policy(threshold=0), read_baseline(baseline))
 
     return sum(not audit(drop, audit(0)).overall_pass for _ in range(TRIALS)) / TRIALS
 

@@ -6,7 +6,7 @@
 __all__ = ['count', 'check', 'audit', 'repair']
 
 # %% ../nbs/api/04_stages.ipynb #7eadb82f
-from ._cells import TalliedSource
+from ._cells import Reading
 from ._core.findings import Finding
 from ._core.messages import errors_prefixed_with, printable, warn
 from ._core.options import Policy, ReadOptions, Settings
@@ -19,14 +19,14 @@ from .counts import Tally
 from .errors import FairnessWarning, InputError
 
 # %% ../nbs/api/04_stages.ipynb #2add28c7
-def _read(source: object, options: ReadOptions, whole: bool, hashed: bool = False) -> TalliedSource:
+def _read(source: object, options: ReadOptions, whole: bool, hashed: bool = False) -> Reading:
     reading = read(source, options, hashed=hashed)
     for message in warnings_for(found for found in reading.findings if whole and found.kind == "aggregated"):
         raise InputError(f"{printable(reading.name)}: {message}")
     return reading
 
 
-def count(source: object, options: ReadOptions, *, whole: bool = False) -> TalliedSource:
+def count(source: object, options: ReadOptions, *, whole: bool = False) -> Reading:
     """Read one attribute and one model, and warn of what was noticed."""
     reading = _read(source, options.for_one_tally(), whole)
     warn(warnings_for(reading.findings, name_attributes=False))

@@ -17,7 +17,7 @@ from ._core.confusion import Confusion
 from ._core.messages import table_html, warn
 from ._core.options import ReadOptions
 from ._formats.arrays import check_indexes
-from ._reading.people import read_people
+from ._reading.sources import read_people
 from ._reports.sentences import warnings_for
 from ._results import FairnessReport as FairnessReport
 from ._results import GroupMetric as GroupMetric

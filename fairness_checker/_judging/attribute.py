@@ -8,7 +8,7 @@ __all__ = ['judge_attribute']
 # %% ../../nbs/api/judging/08_attribute.ipynb #8d8da7e6
 from collections.abc import Collection, Iterator, Mapping
 
-from .._cells import Part
+from .._cells import Cells
 from .._core.findings import Finding, finding
 from .._core.messages import option
 from .._core.options import Policy
@@ -55,7 +55,7 @@ def _follow_up(
         yield from margin_findings(margins, groups, side) if verdict.passed else ()
 
 # %% ../../nbs/api/judging/08_attribute.ipynb #bd40414e
-def judge_attribute(part: Part, policy: Policy) -> AttributeAudit:
+def judge_attribute(part: Cells, policy: Policy) -> AttributeAudit:
     """The audit of one part, without its words. Raises `InputError` if it cannot be judged."""
     tally, side = part.tally, policy.side
     opportunity, too_small = compare_large_groups(tally, side.opportunity, policy.min_positives)
@@ -88,7 +88,7 @@ def judge_attribute(part: Part, policy: Policy) -> AttributeAudit:
         reference=reference,
         groups=list(results.values()),
         left_out=left_out,
-        rows_read=part.rows_read,
+        rows_read=part.people,
         rows_used=tally.rows,
         rows_dropped=tally.provenance.rows_dropped,
         dropped_by_group=tally.provenance.dropped,

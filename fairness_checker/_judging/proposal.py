@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cells import TalliedSource
+from .._cells import Reading
 from .._core.confusion import weights_of
 from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with
@@ -98,17 +98,17 @@ def _group(
     )
 
 
-def proposal(tallied: TalliedSource, policy: Policy, level_down: bool) -> Proposal:
-    """The cheapest repair of the one tally in `tallied`."""
-    tally, threshold = tallied.tally, policy.threshold
-    with errors_prefixed_with(tallied.name):
+def proposal(reading: Reading, policy: Policy, level_down: bool) -> Proposal:
+    """The cheapest repair of the one tally in `reading`."""
+    tally, threshold = reading.tally, policy.threshold
+    with errors_prefixed_with(reading.name):
         problem = _Problem(tally, policy)
     after = problem.after(shares := problem.shares(threshold, level_down))
     rows = zip(tally, problem.sums.tolist(), after.tolist(), shares.T.tolist(), strict=True)
     groups = [_group(*row, problem.order) for row in rows]
     rates = [each.tpr_after or 0.0 for each in groups if each.name in problem.comparison.counts]
     return Proposal(
-        attribute=tallied.parts[0].attribute,
+        attribute=reading.tables[0].attribute,
         threshold=threshold,
         level_down=level_down,
         favourable=policy.favourable,

@@ -14,7 +14,7 @@ from functools import reduce
 from importlib.metadata import version
 from itertools import chain
 
-from .._cells import Part, TalliedSource
+from .._cells import Cells, Reading, slices_of
 from .._core.findings import finding
 from .._core.messages import errors_prefixed_with, for_command_line, listing, nearest, option, quoted
 from .._core.names import places_of
@@ -31,7 +31,7 @@ from ..provenance import LabelMapping
 _MOST_DRAWS = 50_000_000
 
 
-def _check_policy(parts: Sequence[Part], policy: Policy) -> None:
+def _check_policy(parts: Sequence[Cells], policy: Policy) -> None:
     audited = list(dict.fromkeys(part.attribute for part in parts))
     for name in [*policy.attributes, *(waiver.attribute for waiver in policy.waivers)]:
         if not places_of(name, audited):
@@ -55,7 +55,7 @@ def _check_policy(parts: Sequence[Part], policy: Policy) -> None:
         raise InputError(f"groups times resamples is over the limit of {_MOST_DRAWS:,}. Lower {option('bootstrap')}.")
 
 # %% ../../nbs/api/judging/09_verdict.ipynb #276820ae
-def _each_part(parts: Sequence[Part], policy: Policy) -> tuple[list[AttributeAudit], list[NotJudged]]:
+def _each_part(parts: Sequence[Cells], policy: Policy) -> tuple[list[AttributeAudit], list[NotJudged]]:
     judged, not_judged, errors = [], [], []
     for part in parts:
         try:
@@ -66,9 +66,7 @@ def _each_part(parts: Sequence[Part], policy: Policy) -> tuple[list[AttributeAud
             errors.append(error)
             cause = for_command_line(str(error)).replace("\n", " ")
             not_judged.append(
-                NotJudged(
-                    name=part.attribute, slice=part.slice, model=part.model, cause=cause, rows_read=part.rows_read
-                )
+                NotJudged(name=part.attribute, slice=part.slice, model=part.model, cause=cause, rows_read=part.people)
             )
     if not judged:
         raise errors[0]
@@ -85,23 +83,24 @@ def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
     return AuditSettings.of(dict(policy) | dict(options) | columns)
 
 
-def judge(tallied: TalliedSource, policy: Policy, baseline: tuple[Audit, BaselineRecord] | None = None) -> Audit:
-    """The audit of `tallied`, without its words."""
-    with errors_prefixed_with(tallied.name):
-        _check_policy(tallied.parts, policy)
-        attributes, not_judged = _each_part(tallied.parts, policy)
-    records = [part.tally.provenance for part in tallied.parts]
+def judge(reading: Reading, policy: Policy, baseline: tuple[Audit, BaselineRecord] | None = None) -> Audit:
+    """The audit of `reading`, without its words."""
+    parts = [part for table in reading.tables for part in slices_of(table)]
+    with errors_prefixed_with(reading.name):
+        _check_policy(parts, policy)
+        attributes, not_judged = _each_part(parts, policy)
+    records = [part.tally.provenance for part in parts]
     report = Audit(
         overall_pass=False,
         outcome="not_judged",
         attributes=attributes,
         not_judged=not_judged,
-        findings=tallied.findings,
-        source=tallied.name,
-        sha256=tallied.sha256,
+        findings=reading.findings,
+        source=reading.name,
+        sha256=reading.sha256,
         predictions=reduce(operator.add, {record.predictions for record in records}),
         actuals=records[0].actuals or LabelMapping(),
-        settings=_settings(tallied.options, policy),
+        settings=_settings(reading.options, policy),
         version=version("fairness-checker"),
         timestamp=datetime.now(UTC),
     )

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 from .._core.messages import listing, option, quoted
-from .._core.names import MAX_GROUPS
+from .._core.names import MAX_GROUPS, MAX_SLICES
 from .._core.options import TableOptions
 from .._core.values import as_binary, as_number, folded, is_missing_marker, label_key, trimmed
 from .._formats.amounts import LIKE_POINTED_THOUSANDS, LIKE_THOUSANDS
@@ -36,7 +36,7 @@ def refuse_scores(values: Iterable[str], column: str, role: str) -> None:
         )
 
 # %% ../../nbs/api/reading/00_meanings.ipynb #2b2f9be0
-_MOST_VALUES = {"group": MAX_GROUPS, "prediction": 1_000, "actual": 1_000, "by": 1_000}
+_MOST_VALUES = {"group": MAX_GROUPS, "prediction": 1_000, "actual": 1_000, "by": MAX_SLICES}
 
 
 def _check_variety(values: Collection[str], column: Column) -> None:
