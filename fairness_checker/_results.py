@@ -19,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from ._core.confusion import Confusion, Weights, confusion_of
 from ._core.findings import Finding
 from ._core.messages import listing, quoted, table_html
-from ._core.options import Policy, Proportion, Splits, TableOptions, Waiver
+from ._core.options import Policy, Proportion, TableOptions, Waiver
 from ._core.rule import ACCURACY, Driver
 from ._core.values import cell_text, folded
 from .errors import InputError
@@ -89,7 +89,7 @@ class FairnessReport(BaseModel):
 _Interval = tuple[float, float]
 
 # %% ../nbs/api/03_results.ipynb #156174c1
-class AuditSettings(Splits, TableOptions, Policy):
+class AuditSettings(TableOptions, Policy):
     """The options that were in force."""
 
     model_config = ConfigDict(frozen=False, defer_build=False)
@@ -97,6 +97,8 @@ class AuditSettings(Splits, TableOptions, Policy):
     group_cols: list[str] = about("The attributes that were audited.")
     prediction_col: str = about("The column of decisions; with several, the first.", default="prediction")
     prediction_cols: list[str] = about("Every column of decisions, if there are several.", default=[])
+    by: str | None = about("The column of slices; with several, their names joined by ` / `.", default=None)
+    by_cols: list[str] = about("Every column of slices, if there are several.", default=[])
     actual_col: str = about("The column of outcomes.", default="actual")
 
 # %% ../nbs/api/03_results.ipynb #337d911d
@@ -243,7 +245,7 @@ class AttributeAudit(Result):
     """Everything found about one protected attribute, for one model in one slice."""
 
     name: str = about("The attribute.")
-    slice: str | None = about("The value of the `by` column; null without one.", default=None)
+    slice: str | None = about("The values of the `by` columns, joined by ` / `; null without any.", default=None)
     model: str | None = about("The column of decisions; null unless there are several.", default=None)
     outcome: Outcome = about("The worst outcome among the gates that count.")
     gates: list[Gate] = about("The conditions.")
@@ -284,7 +286,7 @@ class NotJudged(Result):
     """A slice or a model that could not be judged."""
 
     name: str = about("The attribute.")
-    slice: str | None = about("The value of the `by` column.")
+    slice: str | None = about("The values of the `by` columns.")
     model: str | None = about("The column of decisions.")
     cause: str = about("Why not.")
     rows_read: int = about("The rows that it has.")

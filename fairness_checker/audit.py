@@ -28,7 +28,7 @@ def run_audit(
     positive_actual: object = unset(None),
     count_col: str | None = unset(None),
     weight_col: str | None = unset(None),
-    by: str | None = unset(None),
+    by: str | Sequence[str] | None = unset(None),
     ignore_col: str | Sequence[str] | None = unset(None),
     missing_value: object = unset(None),
     drop_missing: bool = unset(False),

@@ -88,3 +88,32 @@ def test_the_report_opens_with_a_table_and_a_figure():
 def test_too_many_slices():
     with pytest.raises(InputError, match=r"(?s)more than 1,000 different values.*--by"):
         run_audit(frame(HEADER + "".join(f"{day},a,1,1,1,1\n" for day in range(1001))), by="month")
+
+
+TWO_KEYS = (
+    "month,cutoff,"
+    + HEADER[6:]
+    + "".join(
+        f"{month},{cutoff},a,80,20,10,90\n{month},{cutoff},b,{tp},{100 - tp},10,90\n"
+        for month, cutoff, tp in ((10, 0.5, 80), (9, 0.5, 72), (9, 0.25, 40))
+    )
+)
+
+
+def test_a_slice_is_a_combination_of_columns(run, write):
+    flags = ["audit", "--file", write(TWO_KEYS), "--by", "month", "--by", "cutoff", "--format", "json"]
+    report = json.loads((first := run(*flags)).stdout)
+    found = [(each["slice"], each["equal_opportunity"]["ratio"]) for each in report["attributes"]]
+    assert (found, first.exit_code) == ([("9 / 0.25", 0.5), ("9 / 0.5", 0.9), ("10 / 0.5", 1)], 1)
+    assert (report["settings"]["by"], report["settings"]["by_cols"]) == ("month / cutoff", ["month", "cutoff"])
+    waiver = 'attribute = "group"\nreason = "Known"\nexpires = 9999-01-01\nfloor = 0.4\nslice = "9 / 0.25"'
+    again = run(
+        *flags, "--policy", write("[[waivers]]\n" + waiver, "p.toml"), "--baseline", write(first.stdout, "b.json")
+    )
+    gates = [[gate["outcome"] for gate in each["gates"]] for each in json.loads(again.stdout)["attributes"]]
+    assert gates == [["waived", "pass"], ["pass", "pass"], ["pass", "pass"]]
+
+
+def test_two_slices_cannot_share_a_name():
+    with pytest.raises(InputError, match="both be called 'x / y / z'"):
+        run_audit(frame("p,q," + HEADER[6:] + "x / y,z,a,1,1,1,1\nx,y / z,a,1,1,1,1\n"), by=["p", "q"])

@@ -178,7 +178,9 @@ class _MainColumns(Options):
 class Splits(Options):
     """The columns by which an audit splits its people. A single check has no use for them."""
 
-    by: _Name = _option(None, "NAME", "Judge each value of this column apart, such as a model or a month.")
+    by: _Names = _option(
+        (), "NAME", "Judge each value apart, such as a model or a month; with several, each combination."
+    )
 
 
 class ReadOptions(Splits, TableOptions, _MainColumns):
@@ -212,7 +214,9 @@ class Waiver(Options):
     reason: str = _option(..., "TEXT", "Why. Every report gives it.", pattern=r"\S")
     expires: date = _option(..., "DATE", "The last day on which it holds, in UTC.")
     floor: Proportion = _option(..., "RATIO", "The lowest ratio that it covers.")
-    slice: _Group = _option(None, "VALUE", "Cover only this value of the `by` column.")
+    slice: _Group = _option(
+        None, "VALUE", "Cover only this value of the `by` column; with several, the values joined by ` / `."
+    )
     model: str | None = _option(None, "NAME", "Cover only this column of decisions.")
 
 # %% ../../nbs/api/core/06_options.ipynb #1e93c3a1

@@ -54,7 +54,7 @@ def wanted_shapes(options: ReadOptions) -> list[list[Column]]:
     def named(**roles: Iterable[str | None]) -> list[Column]:
         return [Column(name, role) for role, names in roles.items() for name in names if name is not None]
 
-    keys = named(by=[options.by], group=options.group_col)
+    keys = named(by=options.by, group=options.group_col)
     labels = named(prediction=options.prediction_col, actual=[options.actual_col])
     amounts = named(count=[options.count_col], weight=[options.weight_col])
     people = keys + labels + amounts

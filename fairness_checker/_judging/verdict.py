@@ -17,7 +17,7 @@ from itertools import chain
 from .._cells import Cells, Reading, slices_of
 from .._core.findings import finding
 from .._core.messages import errors_prefixed_with, for_command_line, listing, nearest, option, quoted
-from .._core.names import places_of
+from .._core.names import places_of, slice_name
 from .._core.options import Policy, ReadOptions, Rules
 from .attribute import judge_attribute
 from .baseline import add_baseline_gates
@@ -77,6 +77,8 @@ def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
     models = list(options.prediction_col)
     columns = {
         "group_cols": options.group_col,
+        "by": slice_name(options.by) or None,
+        "by_cols": options.by if options.by[1:] else [],
         "prediction_col": models[0],
         "prediction_cols": models if models[1:] else [],
     }

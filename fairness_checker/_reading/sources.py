@@ -112,7 +112,7 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
             reading = replace(reading, sha256=sha256())
         tables, findings = [], list(reading.findings)
         for table in reading.tables:
-            table, merges = merged_slices(table, [options.by] if options.by else [])
+            table, merges = merged_slices(table, options.by)
             tables.append(table)
             findings += [*doubts(table), *merges]
     return replace(reading, tables=tables, findings=list({each.model_dump_json(): each for each in findings}.values()))
