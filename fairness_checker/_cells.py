@@ -118,7 +118,7 @@ class Reading:
     tables: list[Cells]
     options: ReadOptions  # as they were applied
     findings: list[Finding] = field(default_factory=list)
-    sha256: str | None = None
+    files: dict[str, str | None] = field(default_factory=dict)  # each with its SHA-256, if that was asked for
 
     @property
     def tally(self) -> Tally:

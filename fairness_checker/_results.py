@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Outcome', 'Result', 'about', 'severity', 'GroupMetric', 'FairnessReport', 'AuditSettings', 'SignedGap', 'GroupAudit',
            'RateGap', 'EqualOpportunity', 'EqualizedOdds', 'GroupChange', 'BaselineComparison', 'BaselineRecord',
-           'Gate', 'AttributeAudit', 'NotJudged', 'Audit', 'GroupRepair', 'Proposal']
+           'Gate', 'AttributeAudit', 'NotJudged', 'SourceFile', 'Audit', 'GroupRepair', 'Proposal']
 
 # %% ../nbs/api/03_results.ipynb #8eb58792
 import operator
@@ -306,6 +306,13 @@ def _matching(entries: Sequence[AttributeAudit], **wanted: object) -> AttributeA
     return entries[0]
 
 # %% ../nbs/api/03_results.ipynb #a6ee3af8
+class SourceFile(Result):
+    """A file that was read."""
+
+    path: str = about("Its path, or that of a folder of Parquet parts.")
+    sha256: str | None = about("The hash of the file, as stored.")
+
+# %% ../nbs/api/03_results.ipynb #e6cb4ee0
 class Audit(Result):
     """An audit of one or more attributes, with the record of how it was made."""
 
@@ -317,7 +324,8 @@ class Audit(Result):
     warnings: list[str] = about("What was left out, merged or not compared, in sentences.", default=[])
     findings: list[Finding] = about("What was found about the audit as a whole, as data.", default=[])
     source: str = about("What was read.")
-    sha256: str | None = about("The hash of a file or of standard input, as stored.")
+    sha256: str | None = about("The hash of a file or of standard input, as stored; null for several files.")
+    files: list[SourceFile] = about("Every file that was read.", default=[])
     baseline: BaselineRecord | None = about("The baseline, if there was one.", default=None)
     predictions: LabelMapping = about("How decisions were read.")
     actuals: LabelMapping = about("How outcomes were read.")

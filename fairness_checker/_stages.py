@@ -22,7 +22,7 @@ from .errors import FairnessWarning, InputError
 def _read(source: object, options: ReadOptions, whole: bool, hashed: bool = False) -> Reading:
     reading = read(source, options, hashed=hashed)
     for message in warnings_for(found for found in reading.findings if whole and found.kind == "aggregated"):
-        raise InputError(f"{printable(reading.name)}: {message}")
+        raise InputError(message if len(reading.files) > 1 else f"{printable(reading.name)}: {message}")
     return reading
 
 

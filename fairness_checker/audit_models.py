@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['AuditReport', 'AuditSettings', 'SignedGap', 'GroupAudit', 'RateGap', 'EqualOpportunity', 'EqualizedOdds',
-           'GroupChange', 'BaselineComparison', 'BaselineRecord', 'Gate', 'AttributeAudit', 'NotJudged', 'Finding',
-           'Waiver']
+           'GroupChange', 'BaselineComparison', 'BaselineRecord', 'Gate', 'AttributeAudit', 'NotJudged', 'SourceFile',
+           'Finding', 'Waiver']
 
 # %% ../nbs/api/06_audit_models.ipynb #b9cf9ecd
 from ._core.findings import Finding as Finding
@@ -24,6 +24,7 @@ from ._results import GroupChange as GroupChange
 from ._results import NotJudged as NotJudged
 from ._results import RateGap as RateGap
 from ._results import SignedGap as SignedGap
+from ._results import SourceFile as SourceFile
 
 # %% ../nbs/api/06_audit_models.ipynb #315e1c98
 _all_ = [
@@ -39,6 +40,7 @@ _all_ = [
     "Gate",
     "AttributeAudit",
     "NotJudged",
+    "SourceFile",
     "Finding",
     "Waiver",
 ]

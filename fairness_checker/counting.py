@@ -31,7 +31,7 @@ def count_outcomes(
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> Tally:
-    """Count each group's outcomes in a file, a Parquet folder or a frame.
+    """Count each group's outcomes in a file, a folder, a list of those, or a frame.
 
     With `actual_col=None` no outcomes are read, and the tally serves demographic parity only.
     """

@@ -29,7 +29,7 @@ def test_demographic_parity_ignores_outcomes(run, content):
     ("arguments", "message"),
     [
         ("equal-opportunity --group-col a --group-col b", "audit"),
-        ("equal-opportunity --file other.csv", "only once"),
+        ("equal-opportunity --threshold 0.5 --threshold 0.6", "only once"),
         ("equal-opportunity --threshold 80%", "such as 0.8"),
         ("equal-opportunity --threshold 0.66666666666666666667", "15 digits"),
         ("demographic-parity --actual-col actual", "No such option"),

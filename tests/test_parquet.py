@@ -5,7 +5,7 @@ import os
 
 import pandas as pd
 import pytest
-from samples import COUNTS, CSV, NORTH, SOUTH, frame, with_note
+from samples import COUNTS, NORTH, SOUTH, frame, with_note
 
 from fairness_checker import Confusion, Dataset, FairnessWarning, InputError, count_outcomes, run_audit
 
@@ -58,12 +58,11 @@ def test_dates_can_be_groups(write):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("1.csv", CSV, "'1.csv', which is not Parquet"),
         ("1.parquet", frame().to_parquet()[:-20], "cut short"),
         ("1.parquet", frame().drop(columns="actual").to_parquet(), "missing in 9 rows of column 'actual'"),
         ("_delta_log/0.json", "{}", "Delta"),
     ],
-    ids=["csv", "cut short", "column absent", "transaction log"],
+    ids=["cut short", "column absent", "transaction log"],
 )
 def test_no_part_is_skipped(write, tmp_path, name, content, message):
     write(frame().to_parquet(), "out/0.parquet")
@@ -112,7 +111,7 @@ def test_a_named_pipe_among_the_parts(write):
     os.mkfifo(folder / "_pipe")
     assert count_outcomes(folder) == COUNTS
     os.mkfifo(folder / "1.parquet")
-    with pytest.raises(InputError, match="not Parquet"):
+    with pytest.raises(InputError, match="not a file"):
         count_outcomes(folder)
 
 
@@ -128,7 +127,7 @@ def test_through_a_pipe(run):
 
 
 def test_unusable_columns(write, tmp_path):
-    with pytest.raises(InputError, match="no Parquet files"):
+    with pytest.raises(InputError, match="no files"):
         count_outcomes(tmp_path)
     with pytest.raises(InputError, match="more than one column"):
         count_outcomes(write(frame().assign(Group="x").to_parquet()), group_col="GROUP")

@@ -157,7 +157,7 @@ def checked_outputs(paths: Paths) -> list[Output]:
         raise InputError("--plot needs a path that ends in .png, .svg or .pdf.")
     outputs = list(_outputs(paths))
     files = [path for path, _ in outputs if path] + ([local_path(paths.plot)] if paths.plot else [])
-    check_destinations([paths.file, paths.policy, paths.baseline], files)
+    check_destinations([*paths.file, paths.policy, paths.baseline], files)
     return outputs
 
 # %% ../../nbs/api/cli/02_output.ipynb #362c1703

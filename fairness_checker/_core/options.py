@@ -282,8 +282,8 @@ Format = Literal["text", "json", "markdown", "html", "junit"]
 class Paths(Options):
     """What a command reads and writes."""
 
-    file: str | None = _option(
-        None, "PATH", "CSV, JSON Lines, Excel, Parquet file or folder, or a stored tally; - for stdin."
+    file: _Names = _option(
+        (), "PATH", "CSV, JSON Lines, Excel or Parquet file, a folder of such, or a stored tally; - for stdin."
     )
     policy: str | None = _option(None, "PATH", "TOML file that holds options, rules per attribute and waivers.")
     baseline: _Path = _option(None, "PATH", "JSON of an earlier audit. Fail if a group has fallen since.", min_length=1)

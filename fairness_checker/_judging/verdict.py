@@ -23,7 +23,7 @@ from .attribute import judge_attribute
 from .baseline import add_baseline_gates
 from .gates import worst
 from .waivers import apply_waivers
-from .._results import AttributeAudit, Audit, AuditSettings, BaselineRecord, NotJudged
+from .._results import AttributeAudit, Audit, AuditSettings, BaselineRecord, NotJudged, SourceFile
 from ..errors import InputError
 from ..provenance import LabelMapping
 
@@ -92,6 +92,7 @@ def judge(reading: Reading, policy: Policy, baseline: tuple[Audit, BaselineRecor
         _check_policy(parts, policy)
         attributes, not_judged = _each_part(parts, policy)
     records = [part.tally.provenance for part in parts]
+    files = [SourceFile(path=path, sha256=sha256) for path, sha256 in reading.files.items()]
     report = Audit(
         overall_pass=False,
         outcome="not_judged",
@@ -99,7 +100,8 @@ def judge(reading: Reading, policy: Policy, baseline: tuple[Audit, BaselineRecor
         not_judged=not_judged,
         findings=reading.findings,
         source=reading.name,
-        sha256=reading.sha256,
+        sha256=files[0].sha256 if len(files) == 1 else None,
+        files=files,
         predictions=reduce(operator.add, {record.predictions for record in records}),
         actuals=records[0].actuals or LabelMapping(),
         settings=_settings(reading.options, policy),

@@ -6,21 +6,25 @@
 __all__ = ['counts_in', 'name_of', 'read', 'read_people']
 
 # %% ../../nbs/api/reading/04_sources.ipynb #3b6dae36
+import operator
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from itertools import chain
 from typing import Any, Protocol, runtime_checkable
 
-from .._cells import Reading, cells_of, require_people
-from .._core.findings import Finding
+from .._cells import Cells, Reading, cells_of, require_people
+from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with, quoted
 from .._core.names import refuse_totals
 from .._core.options import ReadOptions
 from .._core.values import cell_text, folded
 from .._formats.columns import wanted_shapes
-from .._formats.files import open_file
+from .._formats.files import file_errors, open_file
+from .._formats.folders import check_distinct, files_in
 from .._formats.summing import RawCells, Watch, sum_batches, sum_table
 from .._formats.table import Batch, Coded, Table
 from .cleaning import clean_table, merged_slices, read_meanings
@@ -41,11 +45,19 @@ def counts_in(source: object) -> Tally | None:
     return source if isinstance(source, Tally) else source._counted() if isinstance(source, _HoldsPeople) else None
 
 # %% ../../nbs/api/reading/04_sources.ipynb #416853db
+def _paths_in(source: object) -> list[str]:
+    """The path that `source` is, or those that it lists."""
+    items: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
+    return list(map(os.fsdecode, items)) if all(isinstance(each, str | os.PathLike) for each in items) else []
+
+
 def name_of(source: object) -> str:
     """What messages and the record call `source`."""
     if isinstance(source, str | os.PathLike):
         path = os.fsdecode(source)
         return "standard input" if path == "-" else path.encode(errors="backslashreplace").decode()
+    if paths := _paths_in(source):
+        return ", ".join(map(name_of, paths))
     if isinstance(source, Tally) and source.provenance.sources:
         return ", ".join(source.provenance.sources)
     return "arrays" if isinstance(source, Table) else type(source).__name__
@@ -101,16 +113,57 @@ def _from_tally(tally: Tally, name: str, asked: ReadOptions) -> Reading:
     return Reading(name, [cells_of(tally, attribute)], applied)
 
 # %% ../../nbs/api/reading/04_sources.ipynb #e99e080c
-def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: _Summer = sum_table) -> Reading:
-    """The cells of `source`, with the SHA-256 of a file if `hashed`."""
-    wanted_shapes(options)  # a slip in the options should not cost a read
-    with errors_prefixed_with(name := name_of(source)):
-        with _opened(source, options, hashed) as (found, sha256):
-            reading = (
-                _from_tally(found, name, options) if isinstance(found, Tally) else _from_table(found, name, summed)
+def _read_one(source: object, options: ReadOptions, hashed: bool, summed: _Summer) -> Reading:
+    with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed) as (found, sha256):
+        reading = _from_tally(found, name, options) if isinstance(found, Tally) else _from_table(found, name, summed)
+        return replace(reading, files={name: sha256()} if isinstance(source, str) else {})
+
+
+def _in_one_table(tables: Sequence[Cells]) -> Cells:
+    if len({(folded(each.attribute), each.weighted, each.exact_groups) for each in tables}) > 1:
+        raise InputError("these files were counted by different columns or options, so they cannot be added.")
+    cells = list(chain.from_iterable(each.cells for each in tables))
+    return replace(tables[0], cells=cells, record=reduce(operator.add, (each.record for each in tables)))
+
+
+def _together(readings: Sequence[Reading], name: str) -> Reading:
+    if len(readings) == 1:
+        return replace(readings[0], name=name)
+    noticed: dict[str, Finding] = {}
+    for reading in readings:
+        for each in reading.findings:
+            first = noticed.setdefault(
+                each.model_dump_json(), finding(each.kind, each.groups, **each.figures, files=[])
             )
-            reading = replace(reading, sha256=sha256())
-        tables, findings = [], list(reading.findings)
+            first.figures["files"].append(reading.name)
+    return Reading(
+        name,
+        list(map(_in_one_table, zip(*(each.tables for each in readings), strict=True))),
+        ReadOptions.of(ChainMap(*(each.options.model_dump(exclude_defaults=True) for each in readings))),
+        list(noticed.values()),
+        {path: sha256 for each in readings for path, sha256 in each.files.items()},
+    )
+
+# %% ../../nbs/api/reading/04_sources.ipynb #a6d7c031
+def _files_of(paths: Sequence[str]) -> tuple[list[str], list[Finding]]:
+    files, findings = list[str](), list[Finding]()
+    for path in paths:
+        with errors_prefixed_with(name_of(path)), file_errors():
+            inside, skipped = files_in(path)
+        files, findings = files + inside, findings + skipped
+    with file_errors():
+        return files, findings + check_distinct(files)
+
+
+def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: _Summer = sum_table) -> Reading:
+    """The cells of `source`, with the SHA-256 of each file if `hashed`."""
+    wanted_shapes(options)  # a slip in the options should not cost a read
+    files, skipped = _files_of(_paths_in(source))
+    sources: Sequence[object] = files
+    readings = [_read_one(each, options, hashed, summed) for each in sources or [source]]
+    with errors_prefixed_with(name := name_of(source)):
+        reading = _together(readings, name)
+        tables, findings = [], skipped + reading.findings
         for table in reading.tables:
             table, merges = merged_slices(table, options.by)
             tables.append(table)

@@ -197,6 +197,10 @@ def record(report: Audit) -> list[tuple[str, str]]:
     """What was read and with which settings, as pairs of a name and a value."""
     settings, baseline = report.settings, report.baseline
     pairs = [("Source", report.source), *([("SHA-256", report.sha256)] if report.sha256 else [])]
+    if len(report.files) > 1:
+        pairs += [
+            ("File", f"{each.path}, SHA-256 {each.sha256}" if each.sha256 else each.path) for each in report.files
+        ]
     labels = {
         "Prediction": (joined(settings.prediction_cols) or settings.prediction_col, report.predictions),
         "Outcome": (settings.actual_col, report.actuals),

@@ -12,7 +12,7 @@ from string import Formatter
 from typing import Any
 
 from .._core.findings import Finding
-from .._core.messages import counted, joined, listing, option, quoted
+from .._core.messages import counted, joined, listing, option, printable, quoted
 from .._core.names import merge_warning
 from .numbers import ratio_text, round_without_crossing
 
@@ -60,10 +60,12 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"If it holds sampling weights, name it with {option('weight_col')}{_SILENCE}",
     "unused_by": "Column {column!q} was not used, so its values are pooled. "
     f"If it tells models apart, judge each with audit {option('by')}{_SILENCE}",
-    "hidden_parts": "Skipped Parquet data whose name begins with a dot or an underscore: {paths!l}. "
+    "hidden_parts": "Skipped data whose name begins with a dot or an underscore: {paths!l}. "
     "If it belongs to the table, rename it.",
     "blank_in_sheet": "Skipped {rows!r} of the sheet with nothing but blanks, errors such as #N/A, or formulas "
     "without a saved value. If those are people, repair the rows.",
+    "partitions_unread": "Folder names such as {paths[0]!q} give columns only to Parquet, so their files are pooled.",
+    "copied_file": "{paths!l} have the same content, and both were counted. If one is a copy, remove it.",
     "linked_parts": "Skipped {paths!l}, which leads to rows that are already counted.",
     "rows_above_header": lambda found: f"Skipped {counted(found.figures['rows'], 'filled row')} above the header.",
     "positive_never_seen": "No row has the positive {role} value {values!l}. Check the spelling.",
@@ -124,6 +126,8 @@ def warnings_for(findings: Iterable[Finding], *, name_attributes: bool = True) -
         if found.kind in _WARNINGS:
             columns = [found.figures[key] for key in ("attribute", "model") if key in found.figures and name_attributes]
             start = f"Column{'s' * (len(columns) > 1)} {listing(columns)}: " if columns else ""
+            if files := found.figures.get("files"):
+                start = f"{joined(list(map(printable, files)), 3)}: {start}"
             messages.append(start + _sentence(_WARNINGS[found.kind], found))
     return messages
 

@@ -24,7 +24,7 @@ PUBLIC = {name: getattr(module, name) for module in MODULES for name in module._
 HOME = {name: module.__name__ for module in MODULES for name in module.__all__}
 
 # What the package does not declare. `function.argument` comes before `argument`, and that before the options' help.
-SOURCE = "The path of a file or Parquet folder, a data frame, a `Tally` or a `Dataset`."
+SOURCE = "The path of a file or folder, a list of paths, a data frame, a `Tally` or a `Dataset`."
 ARGUMENTS = {
     "advantaged": "The group whose rates are subtracted.",
     "attribute": "The attribute. It may be left out if the audit has only one.",
