@@ -7,7 +7,7 @@ __all__ = ['Tally', 'Confusion', 'WeightedConfusion', 'Weights']
 
 # %% ../nbs/api/02_counts.ipynb #cc2b7b0a
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -24,16 +24,9 @@ from fairness_checker._core.confusion import (
     named_weights,
     weights_of,
 )
+from ._core.counted_twice import CountRow, is_stacked, stacked_words, total_among, totals_row
 from ._core.messages import listing, parse_stored, quoted, table_html, warn
-from fairness_checker._core.names import (
-    MAX_GROUPS,
-    merge_warning,
-    merged_names,
-    places_of,
-    positions,
-    refuse_totals,
-    visible_merges,
-)
+from ._core.names import MAX_GROUPS, merge_warning, merged_names, places_of, positions, visible_merges
 from ._core.values import cell_text, folded
 from .errors import InputError
 from .provenance import LabelMapping, Provenance
@@ -201,6 +194,18 @@ def _counts_in_frame(frame: "pd.DataFrame", group_col: str) -> tuple[list[tuple[
     return rows, outcomes
 
 # %% ../nbs/api/02_counts.ipynb #55e01144
+def _refuse_counting_twice(
+    frame: "pd.DataFrame", named: Sequence[tuple[str, Confusion]], tally: "Tally", group_col: str
+) -> None:
+    if not tally.exact_groups and (name := total_among({name: corners_of(each) for name, each in tally.items()})):
+        raise totals_row(name, "exact_groups")
+    rows = [CountRow((), (name,), each.positives, each.negatives) for name, each in named]
+    for column, values in frame.items():
+        unused = folded(str(column)) not in (folded(group_col), *CORNERS, *_DECISIONS)
+        if unused and is_stacked(rows, list(map(str, values))):
+            raise InputError(f"{stacked_words(str(column))} Those options belong to run_audit and count_outcomes.")
+
+# %% ../nbs/api/02_counts.ipynb #9795328d
 class Tally(_Groups):
     """The confusion counts of every group, as a read-only mapping sorted by name. Tallies add up with `+` and `sum`."""
 
@@ -243,7 +248,7 @@ class Tally(_Groups):
         rows, outcomes = _counts_in_frame(df, group_col)
         provenance = Provenance(group_col=group_col, actuals=LabelMapping() if outcomes else None)
         tally = cls(_summed(rows), exact_groups=exact_groups, provenance=provenance)
-        refuse_totals({name: counts.rows for name, counts in tally.items()})
+        _refuse_counting_twice(df, rows, tally, group_col)
         warn([merge_warning(tally._merges)] if tally._merges else [])
         return tally
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from samples import COUNTS, CSV, frame, table_of, with_note
@@ -140,3 +141,68 @@ def test_a_row_may_hold_the_names_of_its_columns(write, rows, positive):
     options = {"group_col": "female", "prediction_col": "hired", "actual_col": None, "positive_prediction": positive}
     for source in (write("female,hired\n" + rows), frame("female,hired\n" + rows)):
         assert [each.rows for each in count_outcomes(source, **options).values()] == [1, 2]
+
+
+CUTOFFS = (
+    "cutoff,group,tp,fn,fp,tn\n25_abs,F,10,90,5,95\n25_abs,M,20,80,5,95\n50_pct,F,90,10,5,95\n50_pct,M,85,15,5,95\n"
+)
+ATTRIBUTES = "what,group,tp,fn,fp,tn\nsex,F,90,10,5,95\nsex,M,90,10,5,95\nrace,X,10,10,5,95\nrace,Y,170,10,5,95\n"
+
+
+@pytest.mark.parametrize(("content", "column"), [(CUTOFFS, "cutoff"), (ATTRIBUTES, "what")])
+def test_the_same_people_under_each_value_are_refused(write, content, column):
+    for source in (write(content), frame(content), write(frame(content).to_parquet(), "table")):
+        with pytest.raises(InputError, match=f"(?s)'{column}'.*--by.*--ignore-col"):
+            count_outcomes(source)
+        assert count_outcomes(source, ignore_col=column).rows == 800
+        assert [each.rows_read for each in run_audit(source, by=column).attributes] == [400, 400]
+    with pytest.raises(InputError, match="counted several times"):
+        Tally.from_dataframe(frame(content))
+
+
+def test_blocks_are_found_past_the_first_rows_and_within_slices():
+    groups = pd.DataFrame({"group": [f"g{number}" for number in range(2500)], "tp": 1, "fn": 1, "fp": 1, "tn": 1})
+    with pytest.raises(InputError, match="'cutoff'"):
+        count_outcomes(pd.concat([groups.assign(cutoff=1), groups.assign(cutoff=2, tp=2, fn=0)]))
+    assert run_audit(frame(CUTOFFS).assign(name=list("xxyy")), by="cutoff").outcome == "fail"
+
+
+def test_other_repeats_are_summed_aloud():
+    sites = frame("note,site,group,tp,fn,fp,tn\n1,x,a,5,5,1,1\n2,x,b,4,6,1,1\n3,y,a,30,10,2,2\n4,y,b,20,20,2,2\n")
+    with pytest.warns(FairnessWarning, match="over column 'site'"):
+        assert count_outcomes(sites)["a"].positives == 50
+    assert count_outcomes(sites, ignore_col="site")["b"].tp == 24
+
+
+def test_with_a_count_column_the_sign_is_a_warning():
+    with pytest.warns(FairnessWarning, match="each value of column 'age_band'"):
+        assert count_outcomes(SPLIT, count_col="n").rows == 2000
+    assert count_outcomes(SPLIT.iloc[1:], count_col="n").rows == 2000 - SPLIT["n"][0]
+
+
+@pytest.mark.parametrize("names", ["num_children x{}", "n col_{}", "col_0 col_1{}"])
+def test_many_features_are_no_grid(run, names):
+    first, pattern = names.split()
+    features = np.random.default_rng(0).integers(0, 200, (500, 161))
+    table = pd.DataFrame(features, columns=[first, *map(pattern.format, range(160))])
+    people = pd.concat([PEOPLE.sample(500, random_state=0, ignore_index=True), table], axis=1)
+    assert run("equal-opportunity", "--file", "-", input=people.to_csv(index=False)).exit_code == 0
+
+
+def test_all_others_is_a_group():
+    for others in (["Black"], ["Black", "Asian"]):
+        rows = "".join(f"{name},{100 // len(others)},50,50,50\n" for name in others)
+        everyone = ",".join(str(each * len(others)) for each in (100 // len(others), 50, 50, 50))
+        assert "All others" in count_outcomes(frame(f"group,tp,fn,fp,tn\n{rows}All others,{everyone}\n"))
+
+
+def test_a_total_that_is_no_sum_is_a_warning_and_each_refusal_has_an_override():
+    with pytest.warns(FairnessWarning, match="'Total' like any other"):
+        assert len(count_outcomes(frame(table_of((1, 2, 3, 4), (5, 6, 7, 8)) + "Total,9,9,9,9\n"))) == 3
+    summed = frame(table_of((1, 2, 3, 4), (5, 6, 7, 8)) + "Total,6,8,10,12\n")
+    assert len(count_outcomes(summed, exact_groups=True)) == 3
+
+
+def test_a_table_of_rates_is_told_of_the_four_counts():
+    with pytest.raises(InputError, match="tp, fn, fp and tn"):
+        count_outcomes(frame("group,tpr,fpr\na,0.9,0.1\n"))

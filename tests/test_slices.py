@@ -16,7 +16,7 @@ MODELS = "group,actual,old,new\na,1,1,1\na,1,1,1\na,0,0,1\nb,1,1,1\nb,1,0,1\nb,0
 
 
 def test_groups_are_compared_within_a_slice_and_never_across():
-    assert run_audit(frame(CROSSED)).attribute().equal_opportunity.ratio == 1
+    assert run_audit(frame(CROSSED), ignore_col="month").attribute().equal_opportunity.ratio == 1
     report = run_audit(frame(CROSSED), by="month")
     assert [
         (each.slice, each.model, each.equal_opportunity.lowest, each.equal_opportunity.ratio)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_GROUPS', 'MAX_SLICES', 'as_seen', 'merged_names', 'visible_merges', 'merge_warning', 'outline', 'look_alikes',
-           'says_total', 'totals_row', 'refuse_totals', 'natural', 'slice_name', 'places_of', 'positions']
+           'natural', 'slice_name', 'places_of', 'positions']
 
 # %% ../../nbs/api/core/02_names.ipynb #f657a9a0
 import re
@@ -70,25 +70,6 @@ def outline(name: str) -> str:
 def look_alikes(names: Iterable[str]) -> list[list[str]]:
     """The sets of `names` that differ only in what `outline` removes."""
     return [same for same in _sets(names, outline) if len(same) > 1 and len(set(map(folded, same))) > 1]
-
-# %% ../../nbs/api/core/02_names.ipynb #0bebfcdf
-def says_total(name: str) -> bool:
-    """Whether `name` can only mean a total."""
-    return bool(re.fullmatch(r"(grand |sub-?)?totals?", outline(name)))
-
-
-def totals_row(name: str) -> InputError:
-    """The error for a row that sums the others."""
-    return InputError(f"the row {quoted(name)} is a totals row, which would count people again. Remove it.")
-
-
-def refuse_totals(people: Mapping[str, int]) -> None:
-    """Raise if one name in a table of counts stands for all the others."""
-    everyone = sum(people.values())
-    for name, number in people.items():
-        is_the_sum = len(people) > 1 and 2 * number == everyone
-        if says_total(name) or (is_the_sum and re.fullmatch(r"all( \w+)?|overall|sum|everyone", outline(name))):
-            raise totals_row(name)
 
 # %% ../../nbs/api/core/02_names.ipynb #16ee7487
 _NUMBER_OR_CHARACTER = re.compile(r"((?:(?<!\w)-)?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\binf\b))|(.)", re.DOTALL)

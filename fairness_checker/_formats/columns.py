@@ -110,7 +110,15 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
         raise InputError(
             "these counts were weighted, and a table cannot hold that whole. Store the tally with to_json."
         )
-    places = positions(header, [column.name for column in shape], [column.keyword for column in shape])
+    try:
+        places = positions(header, [column.name for column in shape], [column.keyword for column in shape])
+    except InputError as error:
+        if shape is not shapes[-1] and not any(places_of(name, header) for name in ("prediction", "actual")):
+            error.args = (
+                f"{error} A table with a row for each group needs its counts, not its rates, in columns named tp, fn, "
+                "fp and tn.",
+            )
+        raise
     wanted = [column._replace(place=place) for column, place in zip(shape, places, strict=True)]
     _refuse_repeats(wanted, attrgetter("place"))
     return Columns(header, wanted)

@@ -19,7 +19,6 @@ from typing import Any, Protocol, runtime_checkable
 from .._cells import Cells, Reading, cells_of, require_people
 from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with, quoted
-from .._core.names import refuse_totals
 from .._core.options import ReadOptions
 from .._core.values import cell_text, folded
 from .._formats.columns import wanted_shapes
@@ -27,9 +26,9 @@ from .._formats.files import file_errors, open_file
 from .._formats.folders import check_distinct, files_in
 from .._formats.summing import RawCells, Watch, sum_batches, sum_table
 from .._formats.table import Batch, Coded, Table
-from .cleaning import clean_table, merged_slices, read_meanings
+from .cleaning import clean_table, merged_slices, read_meanings, without_nobody
 from .doubts import doubts
-from .guards import refuse_false_rows, unused_column_findings, without_nobody
+from .guards import guard, refuse_false_rows
 from .meanings import watch
 from ..counts import Tally
 from ..errors import InputError
@@ -85,10 +84,8 @@ def _from_table(table: Table, name: str, summed: _Summer) -> Reading:
     refuse_false_rows(raws, table)
     raws = without_nobody(raws) if table.columns.holds_counts else raws
     meanings = read_meanings(raws, table.options)
-    findings = table.findings + unused_column_findings(table, raws)
     tables = [clean_table(cut, each, meanings, table, name) for cut, each in raws.items()]
-    for each in tables if table.columns.holds_counts else ():
-        refuse_totals({group: counts.rows for group, counts in each.tally.items()})
+    findings = [*table.findings, *guard(table, raws, meanings, tables)]
     idle = {"encoding", "sheet"} - set(table.applies) | ({"actual_col"} if table.columns.of("tp") else set())
     return Reading(name, tables, ReadOptions.of(table.options.model_dump(exclude=idle)), findings)
 

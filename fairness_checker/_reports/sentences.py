@@ -11,6 +11,7 @@ from functools import partial
 from string import Formatter
 from typing import Any
 
+from .._core.counted_twice import stacked_words
 from .._core.findings import Finding
 from .._core.messages import counted, joined, listing, option, printable, quoted
 from .._core.names import merge_warning
@@ -60,6 +61,13 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"If it holds sampling weights, name it with {option('weight_col')}{_SILENCE}",
     "unused_by": "Column {column!q} was not used, so its values are pooled. "
     f"If it tells models apart, judge each with audit {option('by')}{_SILENCE}",
+    "stacked": lambda found: "T" + stacked_words(found.figures["column"])[1:].replace("\n", " "),
+    "summed_over": "Summed the rows of each group over column {column!q}. If they are the same people again, as under "
+    f"several cutoffs, judge each value with audit {option('by')}{_SILENCE}",
+    "too_long_to_check": "Only the first {rows!r} were checked for people who are counted twice. If a column that was "
+    f"not used tells blocks of the same people apart, name it with audit {option('by')}{_SILENCE}",
+    "total_is_no_sum": "Counted {value!q} like any other row, since it is not the sum of the others. If it is a total, "
+    "remove it; if not, {keyword!o} silences this.",
     "hidden_parts": "Skipped data whose name begins with a dot or an underscore: {paths!l}. "
     "If it belongs to the table, rename it.",
     "blank_in_sheet": "Skipped {rows!r} of the sheet with nothing but blanks, errors such as #N/A, or formulas "
