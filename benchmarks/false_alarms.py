@@ -14,8 +14,8 @@ import numpy as np
 from fairness_checker import AuditReport, Confusion, Tally
 from fairness_checker._cells import Reading, cells_of
 from fairness_checker._core.options import Policy, ReadOptions
+from fairness_checker._judging.audit import judge
 from fairness_checker._judging.hints import hints
-from fairness_checker._judging.verdict import judge
 from fairness_checker._reading.policy_file import read_baseline
 
 TRIALS = 1000

@@ -333,6 +333,11 @@ class Audit(Result):
     version: str = about("The version of fairness-checker.")
     timestamp: datetime = about("When it was made, in UTC.")
 
+    @property
+    def weighted(self) -> bool:
+        """Whether the rows had sampling weights."""
+        return self.attributes[0].groups[0].weights is not None
+
     def attribute(self, name: str | None = None, *, slice: object = None, model: str | None = None) -> AttributeAudit:
         """The entry with this attribute, slice and model. Each may be omitted if there is only one."""
         return _matching(self.attributes, name=name, model=model, slice=slice)

@@ -10,7 +10,7 @@ from ._cells import Reading
 from ._core.findings import Finding
 from ._core.messages import errors_prefixed_with, printable, warn
 from ._core.options import Policy, ReadOptions, Settings
-from ._judging.single_metric import judge_metric
+from ._judging.metric import judge_metric
 from ._reading.policy_file import read_baseline
 from ._reading.sources import read
 from ._reports.sentences import warnings_for
@@ -43,7 +43,7 @@ def check(tally: Tally, source: str, metric: str, policy: Policy) -> tuple[Fairn
 # %% ../nbs/api/04_stages.ipynb #f857423e
 def audit(source: object, settings: Settings, baseline: Audit | None = None, *, whole: bool = False) -> Audit:
     """The audit of `source`, with its words. A `baseline` in memory takes the place of that in `settings`."""
-    from fairness_checker._judging.verdict import judge
+    from fairness_checker._judging.audit import judge
     from fairness_checker._reports.narration import narrate
 
     earlier = read_baseline(baseline or settings.baseline)
@@ -54,7 +54,7 @@ def audit(source: object, settings: Settings, baseline: Audit | None = None, *, 
 # %% ../nbs/api/04_stages.ipynb #9d352020
 def repair(source: object, settings: Settings, level_down: bool, *, whole: bool = False) -> tuple[Proposal, Tally]:
     """The cheapest repair of `source`, and its counts."""
-    from fairness_checker._judging.proposal import proposal
+    from fairness_checker._judging.repair import proposal
 
     reading = count(source, settings, whole=whole)
     found = proposal(reading, settings, level_down)

@@ -21,7 +21,7 @@ from fairness_checker._core.confusion import (
     Weights,
     confusion_of,
     corners_of,
-    named_weights,
+    record_of,
     weights_of,
 )
 from ._core.counted_twice import CountRow, is_stacked, stacked_words, total_among, totals_row
@@ -137,8 +137,7 @@ class _StoredTally(BaseModel, defer_build=True):
 def _tally_to_json(spelled: Mapping[str, Confusion], exact_groups: bool, provenance: Provenance, weighted: bool) -> str:
     """The JSON of the counts of each spelling."""
     groups = [
-        _StoredGroup.model_validate(vars(counts) | {"name": name, "weights": named_weights(counts)})
-        for name, counts in sorted(spelled.items())
+        _StoredGroup.model_validate(record_of(counts) | {"name": name}) for name, counts in sorted(spelled.items())
     ]
     stored = _StoredTally(
         schema_version=2 if weighted else 1, groups=groups, exact_groups=exact_groups, provenance=provenance

@@ -16,8 +16,8 @@ from ._core.findings import finding
 from ._core.messages import joined, listing, quoted, warn
 from ._core.options import Policy, ReadOptions
 from ._core.rule import FPR, TPR, Comparison, larger_gap, side_of
-from ._judging.comparable import compare, verdict_findings
-from ._judging.label_margin import label_margins
+from ._judging.metric import compare, verdict_findings
+from ._judging.what_next import label_margins
 from ._reading.sources import counts_in
 from ._reports.metric_text import metric_text
 from ._reports.sentences import notes_for, warnings_for

@@ -161,3 +161,10 @@ def test_a_stored_policy_still_opens():
 def test_python_gets_the_warnings_of_a_waiver(write):
     with pytest.warns(FairnessWarning, match="expired"):
         run_audit(write(FAILING), policy=write(waiver(days=-1), "policy.toml"))
+
+
+def test_a_waiver_keeps_slices_apart_as_they_were_counted(audit):
+    table = "v,group,tp,fn,fp,tn\n" + "".join(f"{v},{row}\n" for v in ("v1A", "v1a") for row in FAILING.split()[1:])
+    policy = 'by = "v"\nexact-groups = true\n' + waiver(more='slice = "v1a"')
+    report = json.loads(audit(policy, "--format", "json", table=table).stdout)
+    assert {each["slice"]: each["outcome"] for each in report["attributes"]} == {"v1A": "fail", "v1a": "waived"}

@@ -8,15 +8,22 @@ __all__ = ['TPR', 'FPR', 'SELECTION', 'ACCURACY', 'BASE_RATE', 'SMALL', 'POSITIV
 
 # %% ../../nbs/api/core/04_rule.ipynb #50b087ad
 import math
-import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import product
-from typing import Literal
+from typing import Literal, TypeVar
 
-from .confusion import CORNERS, Confusion, WeightedConfusion, Weights, weights_of
+from fairness_checker._core.confusion import (
+    CORNERS,
+    Confusion,
+    Weights,
+    amount_in,
+    effective_size,
+    is_weighted,
+    weights_in,
+)
 
 # %% ../../nbs/api/core/04_rule.ipynb #930861a4
 def exact(limit: float) -> Fraction:
@@ -48,18 +55,16 @@ class Rate:
 
     def weights(self, group: Confusion) -> tuple[Weights, Weights]:
         """The weights of the hits and of the misses."""
-        by_corner = dict(zip(CORNERS, weights_of(group), strict=True))
-        hits, misses = (
-            reduce(operator.add, map(by_corner.__getitem__, side)) for side in (self.hit_corners, self.miss_corners)
-        )
-        return hits, misses
+        return weights_in(group, self.hit_corners), weights_in(group, self.miss_corners)
 
     def value(self, group: Confusion) -> Fraction:
         """The rate, for a group whose total is above 0."""
-        if not isinstance(group, WeightedConfusion):
-            return Fraction(*self.counts(group))
-        hits, misses = (Fraction(side.total) for side in self.weights(group))
-        return hits / (hits + misses)
+        hits, misses = (amount_in(group, corners) for corners in (self.hit_corners, self.miss_corners))
+        return Fraction(hits, hits + misses)
+
+    def effective_size(self, group: Confusion) -> float:
+        """The number of independent rows of equal weight that would be as precise."""
+        return effective_size(group, self.hit_corners + self.miss_corners)
 
 
 TPR = Rate("TPR", "true positives", "actual positives", ("tp",), ("fn",))
@@ -70,6 +75,9 @@ BASE_RATE = Rate("Base rate", "actual positives", "rows", ("tp", "fn"), ("fp", "
 SMALL = 30  # a rate that rests on fewer people is marked as small
 
 # %% ../../nbs/api/core/04_rule.ipynb #c2005bc2
+_Item = TypeVar("_Item")
+
+
 @dataclass(frozen=True)
 class Side:
     """The rates that take the places of the TPR, the FPR and the selection rate."""
@@ -78,6 +86,11 @@ class Side:
     opportunity: Rate
     error: Rate
     selection: Rate
+
+    def swapped(self, corners: Sequence[_Item]) -> list[_Item]:
+        """Something of each of the recorded `corners`, in the order tp, fn, fp and tn as this side sees them."""
+        rates = (self.opportunity, self.error)
+        return [corners[CORNERS.index(name)] for rate in rates for name in rate.hit_corners + rate.miss_corners]
 
 
 POSITIVE = Side("positive", TPR, FPR, SELECTION)
@@ -96,7 +109,8 @@ def side_of(favourable: str | None) -> Side:
 # %% ../../nbs/api/core/04_rule.ipynb #bf982978
 def metric_name(metric: str, weighted: bool, side: Side) -> str:
     """The name of one form of `metric`."""
-    return metric + "_weighted" * weighted + "_favourable_negative" * (side is NEGATIVE)
+    name = f"{metric}_weighted" if weighted else metric
+    return f"{name}_favourable_negative" if side is NEGATIVE else name
 
 
 METRICS = {
@@ -114,7 +128,7 @@ class Comparison:
         self.counts = {name: (hits, total) for name, (hits, total) in counts.items() if total}
         self.groups = {name: groups[name] for name in self.counts}
         self.left_out = [name for name in counts if name not in self.counts]
-        self.weighted = any(isinstance(group, WeightedConfusion) for group in self.groups.values())
+        self.weighted = any(map(is_weighted, self.groups.values()))
 
     @cached_property
     def values(self) -> dict[str, Fraction]:
@@ -142,6 +156,16 @@ class Comparison:
 
     def passes(self, threshold: float) -> bool:
         return self.against(self.ratio, threshold) >= threshold
+
+    def over_the_best(self, name: str, threshold: float) -> float:
+        """A group's rate over the highest, on the right side of `threshold`."""
+        best = self.values[self.highest]
+        return self.against(self.values[name] / best if best else Fraction(1), threshold)
+
+    def shortfall(self, name: str, threshold: float) -> int | None:
+        """The fewest extra hits that would take a group to the line. Part of a person is a whole person."""
+        hits, total = self.counts[name]
+        return None if self.weighted else max(0, math.ceil(exact(threshold) * self.values[self.highest] * total) - hits)
 
 # %% ../../nbs/api/core/04_rule.ipynb #b9e5dcbb
 Driver = Literal["true_positive_rate", "false_positive_rate"]

@@ -46,7 +46,7 @@ def phrases_of(report: Audit) -> Phrases:
         else f"with {outcome or f'a {side.name} outcome'}"
     )
     got = printable(settings.decision_name or f"got {decision or f'a {side.name} decision'}")
-    return Phrases(side, report.attributes[0].groups[0].weights is not None, outcome, decision, who, got)
+    return Phrases(side, report.weighted, outcome, decision, who, got)
 
 # %% ../../nbs/api/reports/03_phrases.ipynb #b2f8501b
 def entry_place(entry: AttributeAudit | NotJudged, settings: AuditSettings) -> str:
