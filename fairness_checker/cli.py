@@ -94,9 +94,9 @@ def _one_table(*more: str, without: Collection[str] = ()) -> list[click.Paramete
 
 
 def _check(metric: str, settings: Settings) -> NoReturn:
+    from fairness_checker._reports.findings import notes_for
     from fairness_checker._reports.metric_text import label_lines, metric_text, rows_line
     from fairness_checker._reports.numbers import strict_json
-    from fairness_checker._reports.sentences import notes_for
     from fairness_checker._stages import check, count
 
     reading = count(settings.file, settings, whole=True)
@@ -154,15 +154,14 @@ def _audit(**values: Any) -> None:
       fairness-checker audit --policy fairness.toml
     """
     from fairness_checker._reading.policy_file import settings_of
-    from fairness_checker._reports.narration import log_lines
-    from fairness_checker._reports.phrases import headline
+    from fairness_checker._reports.audit_words import headline, log_lines
     from fairness_checker._stages import audit
     from fairness_checker.audit_models import AuditReport
     from fairness_checker.render import render_audit
 
     def draw(any_script: bool) -> "Figure":
-        from fairness_checker._reports.charts import Look
-        from fairness_checker._reports.figures import whole_figure
+        from fairness_checker._reports.audit_figures import whole_figure
+        from fairness_checker._reports.drawing import Look
 
         return whole_figure(report, Look(any_script=any_script))
 
@@ -189,7 +188,7 @@ def _plan(**values: Any) -> None:
     Example:
       fairness-checker plan --groups 6 --tpr 0.7 --base-rate 0.2
     """
-    from fairness_checker._reports.plan_text import plan_text
+    from fairness_checker._reports.after_the_verdict import plan_text
     from fairness_checker.planning import positives_needed
 
     given = _given(values, "groups", "tpr")
@@ -213,8 +212,8 @@ def _repair(**values: Any) -> None:
       fairness-checker repair --file data.csv --group-col race --favourable positive --threshold 0.9
     """
     from fairness_checker._judging.repair import cost_curves
+    from fairness_checker._reports.after_the_verdict import cost_figure, repair_remarks, repair_text
     from fairness_checker._reports.numbers import strict_json
-    from fairness_checker._reports.repair_report import cost_figure, repair_remarks, repair_text
     from fairness_checker._stages import repair
 
     given = _given(values, "file")

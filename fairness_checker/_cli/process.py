@@ -34,7 +34,7 @@ def give_up(reason: str) -> NoReturn:
     """End the process at once, without a verdict."""
     with suppress(OSError):
         if sys.__stderr__ is not None:
-            os.write(2, b"\r" * os.isatty(2) + f"Error: {reason}\n".encode())
+            os.write(2, (b"\r" if os.isatty(2) else b"") + f"Error: {reason}\n".encode())
     os._exit(COULD_NOT_JUDGE)
 
 

@@ -98,7 +98,7 @@ def positions(header: Sequence[str], names: Sequence[str], keywords: Sequence[st
         present = listing([trimmed(cell) for cell in header if trimmed(cell)], 100) or "none"
         flags = joined(list(dict.fromkeys(option(keywords[index]) for index in missing))) if keywords else ""
         raise InputError(
-            f"missing column{'s' * (len(missing) > 1)} {listing(names[index] for index in missing)}. "
+            f"missing column{'s' if missing[1:] else ''} {listing(names[index] for index in missing)}. "
             f"Columns found: {present}." + (f"\nName the right ones with {flags}." if flags else "")
         )
     if twice := [name for name, places in zip(names, found, strict=True) if len(places) > 1]:

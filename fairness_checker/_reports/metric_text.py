@@ -6,9 +6,10 @@
 __all__ = ['metric_text', 'rows_line', 'label_sides', 'label_lines']
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #f907da0b
+from itertools import compress
 from operator import attrgetter
 
-from .._core.messages import counted, joined, printable
+from .._core.messages import aside, counted, joined, printable
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
 from .._results import FairnessReport
@@ -33,12 +34,12 @@ def _group_rows(report: FairnessReport, rate: Rate | None, weighted: bool) -> li
     if rate and weighted:
         header = [f"{rate.name}, weighted", f"{rate.total.capitalize()}, unweighted"]
     with_fpr = rate is NEGATIVE.opportunity
-    rows = [["Group", header[0], *["FPR"] * with_fpr, header[1]]]
+    rows = [["Group", header[0], *(["FPR"] if with_fpr else []), header[1]]]
     width = len(f"{max((group.sample_size for group in report.groups), default=0):,}")
     for group in report.groups:
         hits = "" if weighted else f"{round(group.metric_value * group.sample_size):>{width},} / "
         small = f"  (small: under {SMALL})" if group.sample_size < SMALL else ""
-        rates = [f"{group.metric_value:.4f}", *[f"{1 - group.metric_value:.4f}"] * with_fpr]
+        rates = [f"{group.metric_value:.4f}", *([f"{1 - group.metric_value:.4f}"] if with_fpr else [])]
         rows.append([printable(group.group_name), *rates, f"{hits}{group.sample_size:>{width},}{small}"])
     return rows
 
@@ -47,8 +48,8 @@ def metric_text(report: FairnessReport) -> str:
     """The title, the table and the verdict."""
     metric, weighted, side = METRICS.get(report.metric_name, (report.metric_name, False, POSITIVE))
     rate = {"equal_opportunity": side.opportunity, "demographic_parity": side.selection}.get(metric)
-    asked = ", ".join(["weighted"] * weighted + ["negative is favourable"] * (side is NEGATIVE))
-    title = f"{printable(metric).replace('_', ' ').title()} Analysis" + f" ({asked})" * bool(asked)
+    asked = ", ".join(compress(["weighted", "negative is favourable"], [weighted, side is NEGATIVE]))
+    title = f"{printable(metric).replace('_', ' ').title()} Analysis" + aside(asked)
     heading = [title, f"Threshold: {as_typed(report.threshold)}", "", "Group Results"]
     return "\n".join([*heading, *aligned(_group_rows(report, rate, weighted)), "", _result_line(report)])
 
