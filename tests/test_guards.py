@@ -53,13 +53,6 @@ def test_a_count_under_another_name(run, name, code):
     assert run("equal-opportunity", "--file", "-", input=with_note("500", name)).stderr == ""
 
 
-def test_a_row_of_errors_in_a_workbook_is_mentioned(write):
-    with pytest.warns(FairnessWarning, match="Skipped 1 row of the sheet"):
-        assert (
-            count_outcomes(write(workbook(May=pd.concat([frame(), frame().head(1).map(lambda _: "#N/A")])))) == COUNTS
-        )
-
-
 @pytest.mark.parametrize("rows", [12, 40, 2000])
 def test_people_with_an_id_an_age_and_an_n_are_not_refused(run, rows):
     people = (

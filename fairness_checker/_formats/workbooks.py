@@ -7,33 +7,38 @@ __all__ = ['workbook_table']
 
 # %% ../../nbs/api/formats/09_workbooks.ipynb #cbd490b5
 import io
+import posixpath
+import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial, reduce
 from itertools import chain, islice
-from operator import attrgetter
-from typing import NamedTuple
+from operator import attrgetter, itemgetter
+from typing import IO, NamedTuple
+from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from .._core.findings import Finding, finding
+from .._core.findings import finding
 from .._core.messages import listing, option, quoted
 from .._core.names import places_of
 from .._core.options import ReadOptions
 from .._core.values import cell_text
-from .columns import HEADER_ROWS, filled_rows_above, header_score
-from .table import RowTable, Table
+from .columns import HEADER_ROWS, Column, filled_rows_above, header_score
+from .table import Batch, Table, batches_of_rows
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/09_workbooks.ipynb #9c7b6c3f
 _MOST_BYTES, _MOST_UNPACKED = 100 * 10**6, 10**9
 
 
-def _workbook(stream: io.BufferedIOBase) -> CalamineWorkbook:
+def _contents(stream: io.BufferedIOBase) -> bytes:
     file = io.BytesIO(data := stream.read(_MOST_BYTES + 1))
     unpacked = sum(each.file_size for each in zipfile.ZipFile(file).infolist()) if zipfile.is_zipfile(file) else 0
     if len(data) > _MOST_BYTES or unpacked > _MOST_UNPACKED:
         raise InputError("the workbook is over the limit of 100 MB, or of 1 GB unpacked. Save the sheet as CSV UTF-8.")
-    return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    return data
 
 # %% ../../nbs/api/formats/09_workbooks.ipynb #6bd619d2
 class _Sheet(NamedTuple):
@@ -41,50 +46,169 @@ class _Sheet(NamedTuple):
     score: tuple[float, int]
     to_header: list[list[str]]  # the rows down to the header
     rows: Iterator[Sequence[object]]
+    left: int  # how many empty columns the rows leave out
 
 
-def _sheet(name: str, rows: Iterator[Sequence[object]], options: ReadOptions) -> _Sheet:
+def _sheet(name: str, rows: Iterator[Sequence[object]], left: int, options: ReadOptions) -> _Sheet:
     first = list(islice(rows, HEADER_ROWS))
     texts = [[cell_text(value) or "" for value in row] for row in first] or [[]]
     scores = [header_score(row, options) for row in texts]
     end = scores.index(max(scores)) + 1
-    return _Sheet(name, max(scores), texts[:end], chain(first[end:], rows))
+    return _Sheet(name, max(scores), texts[:end], chain(first[end:], rows), left)
 
 # %% ../../nbs/api/formats/09_workbooks.ipynb #729fcd76
 def _chosen(book: CalamineWorkbook, options: ReadOptions) -> _Sheet:
-    names = book.sheet_names
-    if options.sheet is not None and not (names := [names[place] for place in places_of(options.sheet, names)]):
+    if options.sheet is None:
+        names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+    elif not (names := [book.sheet_names[place] for place in places_of(options.sheet, book.sheet_names)]):
         raise InputError(f"there is no sheet {quoted(options.sheet)}. The sheets are {listing(book.sheet_names)}.")
     contents = ((name, book.get_sheet_by_name(name)) for name in names)
-    sheets = [_sheet(name, each.iter_rows(), options) for name, each in contents if each.height]
+    sheets = [_sheet(name, each.iter_rows(), each.start[1], options) for name, each in contents if each.start]
     if not sheets:
-        raise InputError("the sheet is empty. It needs a header and rows.")
+        raise InputError(
+            f"the sheet is empty. It needs a header and rows. A hidden sheet is read only with {option('sheet')}."
+        )
     if len(fitting := [sheet.name for sheet in sheets if sheet.score[0] == 1]) > 1:
         raise InputError(f"the sheets {listing(fitting)} all have the wanted columns. Name one with {option('sheet')}.")
     return max(sheets, key=attrgetter("score"))
 
 # %% ../../nbs/api/formats/09_workbooks.ipynb #a09fc8e4
-def _noting_blanks(rows: Iterable[Sequence[object]], findings: list[Finding]) -> Iterator[Sequence[object]]:
-    blank = 0
-    for row in rows:
-        blank += not any(map(cell_text, row))
-        yield row
-    findings += [finding("blank_in_sheet", rows=blank)] * bool(blank)
+def _part(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    return archive.open({each.replace("\\", "/").lower(): each for each in archive.namelist()}[name.lower()])
+
+
+def _linked(archive: zipfile.ZipFile, source: str, fits: Callable[[Mapping[str, str]], bool]) -> str:
+    """The part that the first fitting link of the part `source` leads to."""
+    folder, name = posixpath.split(source)
+    links = ElementTree.parse(_part(archive, posixpath.join(folder, "_rels", f"{name}.rels"))).getroot()
+    targets = [link.attrib["Target"] for link in links if fits(link.attrib)]
+    return posixpath.normpath(posixpath.join("/", folder, targets[0])).lstrip("/")
+
+
+class _Xlsx(NamedTuple):
+    open_sheet: Callable[[], IO[bytes]]
+    awaits_calculation: bool  # the writer asks Excel to calculate every formula on opening
+
+
+def _as_xlsx(data: bytes, sheet: str) -> _Xlsx | None:
+    """The XML behind `sheet`, or None in a workbook of another format."""
+    if not data.startswith(b"PK") or "_rels/.rels" not in (archive := zipfile.ZipFile(io.BytesIO(data))).namelist():
+        return None
+    if not (main := _linked(archive, "", lambda link: link["Type"].endswith("/officeDocument"))).endswith(".xml"):
+        return None
+    book = ElementTree.parse(_part(archive, main))
+    entry = {each.get("name"): each for each in book.iterfind("{*}sheets/{*}sheet")}[sheet]
+    ids = [value for key, value in entry.items() if key.endswith("}id")]
+    path = _linked(archive, main, lambda link: link["Id"] in ids)
+    flags = (each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
+    return _Xlsx(partial(_part, archive, path), any(flags))
+
+# %% ../../nbs/api/formats/09_workbooks.ipynb #6da9bd5c
+def _may_hide_something(sheet: IO[bytes]) -> bool:
+    tail = b""
+    while chunk := sheet.read(2**20):
+        if any(re.search(pattern, tail + chunk) for pattern in (rb"f(?<=[<:]f)[\s/>]", b'"e"', b"'e'")):
+            return True
+        tail = chunk[-2:]
+    return False
+
+
+class _Cell(NamedTuple):
+    """A cell that holds a formula or an error."""
+
+    row: int  # from 1
+    columns: range  # from 0; an array formula fills several
+    is_formula: bool
+    is_error: bool
+    saved: str | None
+
+
+def _column_of(reference: str) -> int:
+    return reduce(lambda number, letter: 26 * number + ord(letter) - 64, reference.upper().rstrip("0123456789"), 0) - 1
+
+
+def _formulas_and_errors(sheet: IO[bytes]) -> Iterator[_Cell]:
+    number = 0
+    for _, row in ElementTree.iterparse(sheet):
+        if not row.tag.endswith("}row"):
+            continue
+        number, column, prefix = int(row.get("r", number + 1)), -1, row.tag.removesuffix("row")
+        for cell in row:
+            column = _column_of(cell.attrib["r"]) if "r" in cell.attrib else column + 1
+            formula, kind = cell.find(f"{prefix}f"), cell.get("t")
+            if formula is not None or kind == "e":
+                spread = formula.get("ref") if formula is not None and formula.get("t") == "array" else None
+                columns = range(column, (_column_of(spread.split(":")[-1]) if spread else column) + 1)
+                saved = cell.findtext(f"{prefix}v") if kind == "str" else cell.findtext(f"{prefix}v") or None
+                yield _Cell(number, columns, formula is not None, kind == "e", "text" if kind == "inlineStr" else saved)
+        row.clear()
+
+# %% ../../nbs/api/formats/09_workbooks.ipynb #ae14c59d
+def _never_calculated(column: Column, row: int) -> InputError:
+    return InputError(
+        f"column {quoted(column.name)} holds formulas that were never calculated, as in row {row:,}.\n"
+        "Open the workbook in Excel and save it, or write values in place of the formulas."
+    )
+
+
+def _rows_with_errors(xlsx: _Xlsx, header_row: int, wanted: Mapping[int, Column]) -> set[int]:
+    """The numbers of the rows that hold an error. Raise if a `wanted` column was never calculated."""
+    errors: set[int] = set()
+    first_formula: dict[Column, int] = {}
+    calculated: set[Column] = set()
+    for cell in _formulas_and_errors(xlsx.open_sheet()) if _may_hide_something(xlsx.open_sheet()) else ():
+        if cell.is_error:
+            errors.add(cell.row)
+        if not cell.is_formula or cell.row <= header_row:
+            continue
+        for column in (column for place, column in wanted.items() if place in cell.columns):
+            if cell.saved is None:
+                raise _never_calculated(column, cell.row)
+            first_formula.setdefault(column, cell.row)
+            if cell.saved not in ("0", "") or not xlsx.awaits_calculation:
+                calculated.add(column)
+    for column, row in first_formula.items():
+        if column not in calculated:
+            raise _never_calculated(column, row)
+    return errors
+
+# %% ../../nbs/api/formats/09_workbooks.ipynb #82e298ae
+class _SheetTable(Table):
+    applies = ("sheet",)
+
+    def __init__(self, sheet: _Sheet, xlsx: _Xlsx | None, options: ReadOptions) -> None:
+        super().__init__(sheet.to_header[-1], options.model_copy(update={"sheet": sheet.name}))
+        self.rows_above_header = filled_rows_above(sheet.to_header[:-1], self.columns)
+        self._header_row, wanted = len(sheet.to_header), {sheet.left + each.place: each for each in self.columns.wanted}
+        self._errors = _rows_with_errors(xlsx, self._header_row, wanted) if xlsx else None
+        self._first, self._rest = list(islice(sheet.rows, self.columns.sample_size)), sheet.rows
+
+    def _filled_rows(self) -> Iterator[Sequence[object]]:
+        blank = 0
+        for number, row in enumerate(chain(self._first, self._rest), start=self._header_row + 1):
+            if any(map(cell_text, row)) or number in (self._errors or ()):
+                yield row
+            else:
+                blank += 1
+        if blank and self._errors is None:
+            self.findings.append(finding("blank_in_sheet", rows=blank))
+
+    def batches(self) -> Iterator[Batch]:
+        wanted = itemgetter(*(column.place for column in self.columns.wanted))
+        return batches_of_rows(map(wanted, self._filled_rows()), self.columns)
+
+    def first_rows(self) -> Iterable[Sequence[object]]:
+        return self._first
 
 
 def workbook_table(stream: io.BufferedIOBase, options: ReadOptions) -> Table:
     """The table in the workbook that `stream` holds."""
     try:
-        sheet = _chosen(_workbook(stream), options)
-    except (CalamineError, zipfile.BadZipFile):
+        data = _contents(stream)
+        sheet = _chosen(CalamineWorkbook.from_filelike(io.BytesIO(data)), options)
+        return _SheetTable(sheet, _as_xlsx(data, sheet.name), options)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError):
         raise InputError(
             "this is a zip archive, or a workbook that is damaged, has a password or spans too many cells.\n"
             "Save the sheet as CSV UTF-8, or unzip it."
         ) from None
-    findings: list[Finding] = []
-    table = RowTable(
-        sheet.to_header[-1], _noting_blanks(sheet.rows, findings), options.model_copy(update={"sheet": sheet.name})
-    )
-    table.findings = findings
-    table.applies, table.rows_above_header = ("sheet",), filled_rows_above(sheet.to_header[:-1], table.columns)
-    return table

@@ -1,0 +1,127 @@
+"""Workbooks as libraries write them: formulas, errors, hidden sheets and each format."""
+
+import io
+import re
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+import xlwt
+from samples import COUNTS, frame
+
+from fairness_checker import Confusion, FairnessWarning, InputError, count_outcomes
+
+WRITERS = ["openpyxl", "xlsxwriter"]
+HEADER = ["prediction", "actual", "group"]
+ROWS = [HEADER, *frame().to_numpy().tolist()]
+
+
+def saved(rows, writer):
+    """`rows` from cell C3 of a workbook's second sheet."""
+    if writer == "xlwt":
+        sheet = (book := xlwt.Workbook()).add_sheet("May")
+        for number, row in enumerate(rows):
+            for place, cell in enumerate(row):
+                sheet.write(number + 2, place + 2, cell)
+        book.save(file := io.BytesIO())
+        return file.getvalue()
+    with pd.ExcelWriter(file := io.BytesIO(), engine=writer) as book:
+        pd.DataFrame({"about": ["=1+1"]}).to_excel(book, sheet_name="Notes")
+        pd.DataFrame(rows).to_excel(book, sheet_name="May", startrow=2, startcol=2, index=False, header=False)
+    return file.getvalue()
+
+
+def edited(workbook, old, new):
+    """`workbook` with a pattern replaced in all its XML."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as before, zipfile.ZipFile(file := io.BytesIO(), "w") as after:
+        for name in before.namelist():
+            after.writestr(name, re.sub(old, new, before.read(name)))
+    return file.getvalue()
+
+
+def with_formulas(*values):
+    """A person of group a for each of `values`, which is saved as the result of their prediction's formula."""
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, HEADER)
+        for number, value in enumerate(values, start=1):
+            sheet.write_formula(number, 0, "=D1", None, value)
+            sheet.write_row(number, 1, [1, "a"])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("writer", [*WRITERS, "xlwt", "odf"])
+def test_every_format(write, writer):
+    assert count_outcomes(write(saved(ROWS, writer))) == COUNTS
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([HEADER, ["=IF(A2>0.5,1,0)", 1, "a"], ["=IF(A3>0.5,1,0)", 1, "b"]], "'prediction' holds formulas.*row 4"),
+        ([*ROWS, ["=A1", "=A2", "=A3"]], "'prediction' holds formulas.*row 13"),
+        ([*ROWS, [1, 1, "=A3"]], "'group' holds formulas.*row 13"),
+    ],
+    ids=["a column", "the last row", "one cell"],
+)
+def test_formulas_that_were_never_calculated_are_refused(write, writer, rows, message):
+    with pytest.raises(InputError, match=message):
+        count_outcomes(write(saved(rows, writer)), drop_missing=True)
+
+
+def test_an_array_formula_counts_in_every_column_that_it_fills(write):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, ["score", *HEADER])
+        sheet.write_array_formula("A2:B2", "{=F1:G1}")
+        sheet.write_row("C2", [1, "a"])
+    with pytest.raises(InputError, match="'prediction' holds formulas"):
+        count_outcomes(write(file.getvalue()))
+
+
+def test_a_formula_is_found_in_cells_without_an_address(write):
+    with pytest.raises(InputError, match=r"'prediction' holds formulas.*row 2"):
+        count_outcomes(write(edited(with_formulas(0), rb' r="\w+"', b"")))
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_formulas_that_are_not_read_do_no_harm(write, writer):
+    rows = [["=TODAY()"], [*HEADER, "note"], *([*row, "=A1"] for row in ROWS[1:])]
+    assert count_outcomes(write(saved(rows, writer))) == COUNTS
+
+
+def test_a_formula_counts_as_its_saved_value(write):
+    assert count_outcomes(write(with_formulas(0, 1))) == {"a": Confusion(tp=1, fn=1)}
+    calculated = edited(with_formulas(0, 0), b' fullCalcOnLoad="1"', b"")
+    assert count_outcomes(write(calculated)) == {"a": Confusion(fn=2)}
+
+
+@pytest.mark.parametrize("at", [1, 5, 10])
+def test_a_row_of_errors_has_missing_values(write, at):
+    path = write(saved([*ROWS[:at], [], ["#N/A", "#REF!", "#N/A"], *ROWS[at:]], "openpyxl"))
+    with pytest.raises(InputError, match="missing in 1 row"):
+        count_outcomes(path)
+    with pytest.warns(FairnessWarning, match="Dropped 1 row"):
+        assert count_outcomes(path, drop_missing=True) == COUNTS
+
+
+def test_a_blank_row_is_mentioned_only_where_it_may_be_errors(write):
+    rows = [*ROWS[:5], [], *ROWS[5:]]
+    assert count_outcomes(write(saved(rows, "openpyxl"))) == COUNTS
+    with pytest.warns(FairnessWarning, match="Skipped 1 row of the sheet"):
+        assert count_outcomes(write(saved(rows, "xlwt"))) == COUNTS
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_by_name(write, state):
+    book = openpyxl.load_workbook(io.BytesIO(saved(ROWS, "openpyxl")))
+    book["May"].sheet_state = state
+    book.save(path := write(""))
+    with pytest.raises(InputError, match=r"missing columns.*'about'"):
+        count_outcomes(path)
+    assert count_outcomes(path, sheet="May") == COUNTS
+    for row in (HEADER, [1, 1, "seen"]):
+        book["Notes"].append(row)
+    book.save(path)
+    assert count_outcomes(path) == {"seen": Confusion(tp=1)}
