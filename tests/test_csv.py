@@ -136,6 +136,26 @@ def test_a_blank_row_where_a_block_starts_loses_nothing(write, row):
     assert count_outcomes(write(with_row_where_a_block_starts(row))) == {"north": Confusion(tp=20_000)}
 
 
+@pytest.mark.parametrize("between", [0, 300_000])
+@pytest.mark.parametrize(
+    ("first", "last", "total"),
+    [
+        ("1.250", "0,75", None),
+        ("0,75", "1.250", None),
+        ("1,250", "3", None),
+        ("1,250", "0,75", 2),
+        ("1.250", "0.75", 2),
+    ],
+)
+def test_a_mark_in_a_weight_is_read_alike_wherever_a_block_ends(write, first, last, total, between):
+    path = write(f"prediction;actual;group;w\n1;1;a;{first}\n" + "0;0;b;2.5\n" * between + f"1;1;a;{last}\n")
+    if total is None:
+        with pytest.raises(InputError, match="a decimal or a thousands separator"):
+            count_outcomes(path, weight_col="w")
+    else:
+        assert count_outcomes(path, weight_col="w")["a"].weights[0].total == total
+
+
 def test_one_late_aligned_quote_joins_its_group(write):
     tally = count_outcomes(write(HEADER + "1,1,north\n" * 5000 + '0,1,   "north"\n'))
     assert tally == {"north": Confusion(tp=5000, fn=1)}
