@@ -1,5 +1,6 @@
 """Every frame engine must give the counts of the same table."""
 
+import uuid
 from datetime import date, datetime
 
 import duckdb
@@ -127,6 +128,12 @@ def test_dates_as_groups(convert):
     assert list(count_outcomes(convert(frame().assign(group=pd.Timestamp("2026-01-01"))))) == ["2026-01-01"]
 
 
+def test_a_float32_group_is_named_as_it_was_typed(convert):
+    table = convert(frame().assign(group=np.where(frame()["group"] == "north", 0.1, 0.7).astype("float32")))
+    assert count_outcomes(table) == {"0.1": NORTH, "0.7": SOUTH}
+    assert set(Dataset.from_dataframe(table).group_labels) == {"0.1", "0.7"}
+
+
 def test_an_empty_frame_counts_as_nobody(convert):
     assert count_outcomes(convert(frame()[:0])) == {}
 
@@ -153,6 +160,65 @@ def test_a_folder_that_spark_wrote(spark, tmp_path):
     assert count_outcomes(tmp_path / "out") == {"a/b: 5%": NORTH, "01": SOUTH}
 
 
+@pytest.mark.cluster
+def test_pandas_on_spark(spark):
+    pytest.importorskip("pyspark.pandas", reason="pandas on Spark needs pandas 2", exc_type=ImportError)
+    people = spark.createDataFrame(frame()).pandas_api()
+    assert count_outcomes(people) == COUNTS
+    assert count_arrays(people["actual"], people["prediction"], people["group"]) == COUNTS
+    with pytest.raises(InputError, match="different indexes"):
+        count_arrays(people["actual"], people["prediction"], people["group"].sort_values())
+
+
+@pytest.mark.cluster
+def test_dask_series_must_be_in_one_order():
+    import dask.dataframe
+
+    people = dask.dataframe.from_pandas(frame(), npartitions=2)
+    assert count_arrays(people["actual"], people["prediction"], people["group"]) == COUNTS
+    with pytest.raises(InputError, match="different indexes"):
+        count_arrays(people["actual"], people["prediction"], people.sort_values("group")["group"])
+    with pytest.raises(ValueError, match="different indexes"):
+        Dataset(predictions=people["prediction"], actuals=people["actual"], group_labels=frame()["group"].sort_values())
+
+
+@pytest.mark.parametrize("engine", ["pandas", "pandas categorical", "pandas on arrow", "polars", "pyarrow"])
+@pytest.mark.parametrize("unread", [[b"\xff"] * 9, pd.cut(range(9), [-1, 3, 9])], ids=["bytes", "bands"])
+def test_a_blank_row_beside_a_column_that_is_not_text(engine, unread):
+    table = frame().assign(unread=unread).reindex(range(11))
+    assert count_outcomes(CONVERTERS[engine](table)) == COUNTS
+    table.loc[9, "unread"] = unread[0]
+    with pytest.raises(InputError, match="missing in 1 row"):
+        count_outcomes(CONVERTERS[engine](table))
+
+
+@pytest.mark.parametrize("dtype", [object, "category", "string"])
+def test_a_row_of_spaces_is_blank(dtype):
+    assert count_outcomes(frame(with_note("x") + ",,, \n").astype({"note": dtype})) == COUNTS
+
+
+@pytest.mark.parametrize("engine", ["pandas", "polars", "pyarrow"])
+def test_float16(engine):
+    table = CONVERTERS[engine](frame().replace({"north": 0.1, "south": 0.7}).astype("float16"))
+    assert count_outcomes(table) == {"0.1": NORTH, "0.7": SOUTH}
+    assert count_arrays(table["actual"], table["prediction"], table["group"]) == {"0.1": NORTH, "0.7": SOUTH}
+
+
+@pytest.mark.parametrize(
+    ("group", "name"),
+    [
+        (pa.array(pd.Series([pd.Period("2026-01")])), "2026-01"),
+        (pa.array([uuid.UUID(int=1).bytes], pa.uuid()), "00000000-0000-0000-0000-000000000001"),
+        (pa.array([0.1], pa.float32()).dictionary_encode(), "0.1"),
+        (pa.RunEndEncodedArray.from_arrays([1], ["a"]), "a"),
+    ],
+    ids=["period", "uuid", "dictionary of float32", "run ends"],
+)
+def test_arrow_types_keep_their_names(group, name):
+    assert list(count_outcomes(pa.table({"prediction": [1], "actual": [1], "group": group}))) == [name]
+    assert list(count_arrays([1], [1], group)) == [name]
+
+
 def test_awkward_pandas_frames():
     unused = frame().astype({"group": pd.CategoricalDtype(["north", "south", "west"])})
     twins = pd.concat([frame(), frame()["group"].rename("x"), frame()["group"].rename("x")], axis=1)
@@ -175,9 +241,11 @@ def test_arrow_chunks_with_different_dictionaries():
         (pd.cut(pd.Series([5, 50]), [0, 10, 100]), ["(0, 10]", "(10, 100]"]),
         (pd.Series(pd.period_range("2026-01", periods=2, freq="M")), ["2026-01", "2026-02"]),
         (pd.Series([date(2026, 1, 1), datetime(2026, 1, 1, 12)]), ["2026-01-01", "2026-01-01 12:00:00"]),
+        (pd.Series(pd.period_range("2026-01", periods=2, freq="M"), dtype="category"), ["2026-01", "2026-02"]),
+        (pd.Series([0.1, 0.7], dtype="float32"), ["0.1", "0.7"]),
         (pd.Series([2**60, 2**60 + 1], dtype="Int64"), [str(2**60), str(2**60 + 1)]),
     ],
-    ids=["bins", "periods", "dates and times", "large integers"],
+    ids=["bins", "periods", "dates and times", "categories", "float32", "large integers"],
 )
 def test_pandas_types_keep_their_names_in_arrays_and_frames(groups, names):
     assert list(count_arrays([1, 1], [1, 0], groups)) == names

@@ -49,6 +49,16 @@ def test_blank_rows_are_skipped_but_people_are_not(write):
         count_outcomes(write(frame(with_note("x") + ",,,id7\n").to_parquet()))
 
 
+def test_a_float32_group_is_named_as_it_was_typed(write):
+    table = frame().replace({"north": 0.1, "south": 0.7}).astype("float32")
+    assert count_outcomes(write(table.to_parquet())) == {"0.1": NORTH, "0.7": SOUTH}
+
+
+def test_periods_are_not_named_by_their_numbers(write):
+    with pytest.raises(InputError, match=r"'group' holds pandas periods"):
+        count_outcomes(write(frame().assign(group=pd.Period("2026-01")).to_parquet()))
+
+
 def test_dates_can_be_groups(write):
     assert list(count_outcomes(write(frame().assign(group=pd.Timestamp("2020-01-02").date()).to_parquet()))) == [
         "2020-01-02"

@@ -27,6 +27,12 @@ from fairness_checker._formats.table import (
 )
 from ..errors import InputError
 
+# %% ../../nbs/api/formats/11_arrays.ipynb #57fe1b06
+def _fetched(values: Any) -> Any:
+    if hasattr(type(values), "__dask_graph__"):
+        return values.compute()
+    return values.to_pandas() if type(values).__module__.startswith("pyspark.pandas") else values
+
 # %% ../../nbs/api/formats/11_arrays.ipynb #bec25f8b
 def _one_dimensional(values: Any, name: str) -> Any:
     shape = tuple(getattr(values, "shape", [0]))
@@ -41,12 +47,13 @@ def _one_dimensional(values: Any, name: str) -> Any:
 def _kind(values: Any) -> type[NDArray[Any]]:
     return np.ma.MaskedArray if np.ma.isMaskedArray(values) else np.ndarray
 
-# %% ../../nbs/api/formats/11_arrays.ipynb #57fe1b06
+# %% ../../nbs/api/formats/11_arrays.ipynb #2e8b0909
 def _is_plain(kind: pa.DataType) -> bool:
+    if isinstance(kind, pa.BaseExtensionType):
+        return bool(kind.extension_name == "pandas.period")
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return bool(
-        pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind in (pa.bool_(), pa.string(), pa.large_string())
-    )
+    is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
+    return bool(is_number or kind in (pa.bool_(), pa.string(), pa.large_string()))
 
 
 def _as_arrow(values: Any) -> pa.Array | None:
@@ -72,12 +79,11 @@ def _column(values: Any, *, is_amount: bool) -> Any:
     method = next((name for name in ("to_pylist", "to_list", "tolist") if hasattr(values, name)), None)
     return coded_list(getattr(values, method)() if method else list(values))
 
-# %% ../../nbs/api/formats/11_arrays.ipynb #2e8b0909
+# %% ../../nbs/api/formats/11_arrays.ipynb #e1980ca0
 def check_indexes(arrays: Mapping[str, Any]) -> None:
     """Raise unless the pandas Series among `arrays` have one index."""
-    indexes = {
-        name: values.index for name, values in arrays.items() if hasattr(getattr(values, "index", None), "equals")
-    }
+    found = {name: getattr(_fetched(values), "index", None) for name, values in arrays.items()}
+    indexes: dict[str, Any] = {name: index for name, index in found.items() if hasattr(index, "equals")}
     names = list(indexes)
     for name in names[1:]:
         if not indexes[name].equals(indexes[names[0]]):
@@ -86,10 +92,10 @@ def check_indexes(arrays: Mapping[str, Any]) -> None:
                 "Align them with .reindex(), or pass .to_numpy() to pair them by position."
             )
 
-# %% ../../nbs/api/formats/11_arrays.ipynb #e1980ca0
+# %% ../../nbs/api/formats/11_arrays.ipynb #3c5edf40
 def lined_up(arrays: Mapping[str, Any], amounts: Collection[str] = ()) -> dict[str, Any]:
     """Each of `arrays` as a column of a batch, after checking that they describe the same people."""
-    flat = {name: _one_dimensional(values, name) for name, values in arrays.items()}
+    flat = {name: _one_dimensional(_fetched(values), name) for name, values in arrays.items()}
     if len({len(values) for values in flat.values()}) > 1:
         lengths = joined([f"{name} has {len(values):,}" for name, values in flat.items()])
         raise InputError(f"the lengths differ: {lengths}. Give one value per person in each.")

@@ -7,16 +7,30 @@ __all__ = ['FrameTable']
 
 # %% ../../nbs/api/formats/10_frames.ipynb #26035973
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial, reduce
+from itertools import starmap
 from typing import Any
 
 import narwhals as nw
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .._core.messages import quoted
 from .._core.options import ReadOptions, TableOptions
+from .._core.values import cell_text
 from .amounts import missing_numbers, summable_range
 from .columns import Column, Columns, Cut
 from .summing import MAX_CELLS, Engine, RawCell, RawCells, Vocabulary, Watch, too_many_cells
-from .table import Batch, batch_of_rows, batches_of_rows, empty_rows, labels_first
+from fairness_checker._formats.table import (
+    Batch,
+    batch_of_rows,
+    batches_of_rows,
+    coded_array,
+    empty_rows,
+    labels_first,
+    widened,
+)
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/10_frames.ipynb #7164ba3a
@@ -53,11 +67,28 @@ def _numbered(native: Any) -> tuple[list[str], _Frame]:
         case "dask":
             native = native.rename(columns=dict(zip(header, names, strict=True)))
         case "pyspark":
-            native = native.toDF(*names)
+            native = (native.to_spark() if hasattr(type(native), "to_spark") else native).toDF(*names)
     return [str(name) for name in header], nw.from_native(native)
 
 # %% ../../nbs/api/formats/10_frames.ipynb #1985de27
-def _rows(frame: _Frame) -> Iterator[Sequence[Any]]:
+def _groupable(frame: _Frame, name: str) -> _Frame:
+    native = frame.to_native()
+    if _engine(native) in ("pandas", "dask"):
+        dtype = getattr(native[name].dtype, "categories", native[name]).dtype
+        if dtype == np.float16 or (dtype == np.float32 and native[name].dtype == "category"):
+            native = native.assign(**{name: native[name].astype(dtype).astype(str).astype(float)})
+    elif _engine(native) == "pyarrow":
+        if pa.types.is_run_end_encoded(native[name].type):
+            native = native.set_column(int(name[1:]), name, pc.run_end_decode(native[name]))
+        kind = native[name].type
+        if isinstance(kind, pa.BaseExtensionType) or pa.types.is_floating(getattr(kind, "value_type", pa.null())):
+            values, codes = coded_array(native[name].combine_chunks())
+            texts = pa.array(map(cell_text, values), pa.string()).take(codes)
+            native = native.set_column(int(name[1:]), name, texts)
+    return frame if native is frame.to_native() else nw.from_native(native)
+
+# %% ../../nbs/api/formats/10_frames.ipynb #988aabf0
+def _fetched(frame: _Frame) -> Iterator[Sequence[Any]]:
     if isinstance(frame, nw.DataFrame):
         return frame.iter_rows()
     native, engine = frame.to_native(), frame.implementation
@@ -66,18 +97,43 @@ def _rows(frame: _Frame) -> Iterator[Sequence[Any]]:
     rows: list[Sequence[Any]] = native.fetchall() if engine.is_duckdb() else native.collect()
     return iter(rows)
 
-# %% ../../nbs/api/formats/10_frames.ipynb #988aabf0
-def _without_blank_rows(frame: _Frame) -> _Frame:
-    def filled(name: str, dtype: nw.dtypes.DType) -> nw.Expr:
-        column = nw.col(name)
-        if dtype.is_float():
-            return ~column.is_null() & ~column.is_nan()
-        if dtype in (nw.String, nw.Categorical, nw.Object):
-            return ~column.is_null() & (column.cast(nw.String).str.strip_chars() != "")
-        return ~column.is_null()
 
-    cells = [filled(name, dtype) for name, dtype in frame.collect_schema().items()]
-    return frame.filter(nw.any_horizontal(*cells, ignore_nulls=True))
+def _rows(frame: _Frame) -> Iterator[Sequence[Any]]:
+    widths = [{"Float16": 16, "Float32": 32}.get(str(dtype)) for dtype in frame.collect_schema().values()]
+    if not any(widths):
+        return _fetched(frame)
+    spellers = [cache(partial(_widened_cell, bits=bits)) if bits else None for bits in widths]
+    return (
+        [spell(cell) if spell else cell for spell, cell in zip(spellers, row, strict=True)] for row in _fetched(frame)
+    )
+
+
+def _widened_cell(cell: Any, bits: int) -> float | None:
+    return widened(cell, bits) if cell_text(cell) else None
+
+# %% ../../nbs/api/formats/10_frames.ipynb #25739fa5
+def _is_filled(name: str, dtype: nw.dtypes.DType) -> nw.Expr:
+    column = nw.col(name)
+    if dtype.is_float():
+        return ~column.is_null() & ~column.is_nan()
+    if dtype in (nw.String, nw.Categorical):
+        return ~column.is_null() & (column.cast(nw.String).str.strip_chars() != "")
+    return ~column.is_null()
+
+
+def _without_blank_rows(frame: _Frame) -> _Frame:
+    schema = frame.collect_schema()
+    if isinstance(frame, nw.LazyFrame):
+        return frame.filter(nw.any_horizontal(*starmap(_is_filled, schema.items()), ignore_nulls=True))
+    loose = {name for name, dtype in schema.items() if dtype in (nw.Object, nw.Categorical)}
+    if _engine(native := frame.to_native()) == "pandas":
+        loose.update(name for name in schema if native[name].dtype == object)
+    suspects = numbered = frame.with_row_index("row")
+    for name in (name for name in schema if name not in loose):
+        suspects = suspects.filter(~_is_filled(name, schema[name]))
+    rows = suspects.select("row", *loose).iter_rows()
+    blank = [number for number, *cells in rows if not any(map(cell_text, cells))]
+    return numbered.filter(~nw.col("row").is_in(blank)).drop("row") if blank else frame
 
 # %% ../../nbs/api/formats/10_frames.ipynb #8b8ecc62
 def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame:
@@ -126,7 +182,7 @@ def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions,
         for text, row in zip(zip(*texts, strict=True), rows, strict=True)
     ]
 
-# %% ../../nbs/api/formats/10_frames.ipynb #25739fa5
+# %% ../../nbs/api/formats/10_frames.ipynb #453cb51e
 class FrameTable(Engine):
     """A frame from any supported engine."""
 
@@ -141,6 +197,7 @@ class FrameTable(Engine):
                 raise InputError(
                     f"column {quoted(column.name)} holds lists or records. Name a column with one value in each row."
                 )
+        self._frame = reduce(_groupable, self._names, self._frame)
 
     def _cells(self, frame: _Frame, watch: Watch) -> RawCells:
         try:

@@ -52,6 +52,11 @@ def _column(batch: pa.RecordBatch, name: str, column: Column, source: Source) ->
         return Coded([value], np.zeros(len(batch), np.int8))
     if pa.types.is_nested(batch[name].type):
         raise InputError(f"column {quoted(name)} holds lists or records. Name a column with one value in each row.")
+    if "pandas.period" in f"{batch[name].type} {batch.schema.field(name).metadata}":
+        raise InputError(
+            f"column {quoted(name)} holds pandas periods, which Parquet stores as bare numbers.\n"
+            "Convert it with .astype(str) before saving."
+        )
     return batch[name] if column.stays_raw else coded_array(batch[name])
 
 
