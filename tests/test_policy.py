@@ -97,6 +97,11 @@ def test_each_attribute_has_its_own_rules(write):
         (waiver().replace("Retraining is planned", " "), "'reason' is not valid"),
         (waiver().replace("expires = ", 'expires = "2099-01-01" #'), "a date without quotes"),
         ("threshold = ", "not valid TOML"),
+        ('favourable = "positive"\nfavorable = "negative"', "are one key"),
+        ('baseline = ""', "'baseline' is not valid"),
+        ("title = 2027-06-30", "must be text in quotes, not 2027-06-30."),
+        (waiver().replace("expires = ", "expires = 2099-01-01T10:00:00 #"), "not 2099-01-01 10:00:00."),
+        ("positive-actual = [[1]]", "'positive-actual' must be"),
     ],
 )
 def test_a_faulty_policy_is_refused(audit, policy, message):
@@ -168,3 +173,21 @@ def test_a_waiver_keeps_slices_apart_as_they_were_counted(audit):
     policy = 'by = "v"\nexact-groups = true\n' + waiver(more='slice = "v1a"')
     report = json.loads(audit(policy, "--format", "json", table=table).stdout)
     assert {each["slice"]: each["outcome"] for each in report["attributes"]} == {"v1A": "fail", "v1a": "waived"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "header"),
+    [
+        ("", "[attributes.group]\nthreshold = 0.9", "[tool.fairness-checker.attributes.NAME]"),
+        ("", "[tool.attributes.group]\nthreshold = 0.9", "[tool.fairness-checker.attributes.NAME]"),
+        ("", waiver(), "[[tool.fairness-checker.waivers]]"),
+        ("threshold = 0.9\n", "", "under [tool.fairness-checker]"),
+    ],
+)
+def test_no_key_of_ours_stands_outside_our_table(audit, before, after, header):
+    ours = (
+        '[project]\nname = "x"\n[tool.ruff]\noutput = 1\n[tool.fairness-checker]\nfile = "data.csv"\nthreshold = 0.7\n'
+    )
+    assert audit(ours, name="pyproject.toml").exit_code == 0
+    result = audit(before + ours + after, name="pyproject.toml")
+    assert (result.exit_code, header in result.stderr) == (2, True)

@@ -127,6 +127,18 @@ def _content(data: bytes, name: str) -> dict[str, Any]:
         return content
     if not isinstance(table := content.get("tool", {}).get("fairness-checker"), dict):
         raise InputError("there is no table [tool.fairness-checker].")
+    ours = (*_keys_of(Settings), *_TABLES)
+    if stray := [key for key in content if key.replace("_", "-") in ours] + [
+        key for key in content["tool"] if key in _TABLES
+    ]:
+        headers = {
+            "attributes": "[tool.fairness-checker.attributes.NAME]",
+            "waivers": "[[tool.fairness-checker.waivers]]",
+        }
+        header = headers.get(stray[0], "[tool.fairness-checker]")
+        raise InputError(
+            f"{quoted(stray[0])} stands outside our table, where it would be ignored. Write it under {header}."
+        )
     return table
 
 
