@@ -239,3 +239,8 @@ def test_a_stored_tally_is_a_file(run, write, indent):
     assert "FAIL (ratio 0.5000" in run("equal-opportunity", "--file", write(stored, "tally.json")).stdout
     assert run("audit", "--file", "-", input=stored).stdout.endswith("FAIL for race\n")
     assert run("audit", "--file", "-", "--group-col", "sex", input=stored).exit_code == 2
+
+
+@pytest.mark.parametrize("weight", [1e-100, 1e100])
+def test_a_weight_on_its_limit_is_taken(count, weight):
+    assert count("weight", [weight])["a"].weights[0].total == weight

@@ -51,7 +51,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
 def as_number(text: str) -> Decimal | None:
     """The number in `text`, written with a decimal point or comma, or None."""
     word = folded(text)
-    return Decimal(word.replace(",", ".")) if len(word) < 100 and _NUMBER.fullmatch(word) else None
+    return Decimal(word.replace(",", ".")) if len(word) < 120 and _NUMBER.fullmatch(word) else None
 
 
 def label_key(text: str) -> Decimal | str:

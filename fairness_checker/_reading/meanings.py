@@ -85,7 +85,9 @@ def read_amount(text: str, column: Column, options: TableOptions) -> Decimal | N
     if is_missing_marker(text) or (text != "1" and label_key(text) in map(label_key, options.missing_value)):
         return None
     if number is not None and (
-        number == 0 or 1e-100 <= number <= 1e100 if kind == "weight" else 0 <= number <= 10**15 and not number % 1
+        number == 0 or 1e-100 <= float(number) <= 1e100
+        if kind == "weight"
+        else 0 <= number <= 10**15 and not number % 1
     ):
         return number
     raise InputError(
