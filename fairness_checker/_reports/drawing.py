@@ -9,6 +9,7 @@ __all__ = ['BLUE', 'VERMILION', 'GREY', 'Lettering', 'image_bytes', 'Look', 'leg
 # %% ../../nbs/api/reports/09_drawing.ipynb #74d75746
 import io
 import textwrap
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -64,13 +65,19 @@ class Lettering:
         return textwrap.fill(text, width) if len(text) > width else text
 
 # %% ../../nbs/api/reports/09_drawing.ipynb #1885e321
+_DRAWING = threading.Lock()
+
+
 def image_bytes(draw: Callable[[], Figure], kind: str) -> bytes:
     """The figure that `draw` makes, as a `png`, `svg` or `pdf`."""
     buffer = io.BytesIO()
     metadata = dict.fromkeys(("Creator", "Date", "Format", "Type")) if kind == "svg" else None
-    with style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "fairness-checker"}]):
+    with _DRAWING, style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "fairness-checker"}]):
         figure = draw()
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", "Glyph .* missing|Matplotlib currently does not support|constrained_layout not"
+            )
             figure.savefig(buffer, format=kind, dpi=130, metadata=metadata)
     return buffer.getvalue()
 
