@@ -136,7 +136,11 @@ def require_people(tally: Tally) -> None:
         raise InputError(
             "every row has a weight of 0." if record.rows_of_weight_zero else "there are no rows to count."
         )
-    for role, labels in (("prediction", record.predictions), ("actual", record.actuals)):
+    decisions, outcomes = record.predictions, record.actuals
+    in_the_outcomes_words = (
+        outcomes and decisions.named == outcomes.named and {*decisions.negative} <= {*outcomes.negative}
+    )
+    for role, labels in (("prediction", None if in_the_outcomes_words else decisions), ("actual", outcomes)):
         if labels and labels.named and not labels.positive:
             raise InputError(
                 f"column {quoted(record.columns.get(role, role))} never holds {listing(labels.named)}. "

@@ -8,6 +8,7 @@ __all__ = ['Outcome', 'Result', 'about', 'severity', 'GroupMetric', 'FairnessRep
            'Gate', 'AttributeAudit', 'NotJudged', 'SourceFile', 'Audit', 'GroupRepair', 'Proposal']
 
 # %% ../nbs/api/04_results.ipynb #1ebde2fd
+import math
 import operator
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -20,7 +21,7 @@ from ._core.confusion import Confusion, Weights, confusion_of
 from ._core.findings import Finding
 from ._core.messages import listing, quoted, table_html
 from ._core.options import Policy, Proportion, TableOptions, Waiver
-from ._core.rule import ACCURACY, Driver
+from ._core.rule import ACCURACY, FPR, NEGATIVE, TPR, Driver
 from ._core.values import cell_text, folded
 from .errors import InputError
 from .provenance import LabelMapping, Provenance
@@ -161,6 +162,22 @@ class GroupAudit(Result):
         return self.counts.negatives
 
 # %% ../nbs/api/04_results.ipynb #e2b4b787
+def _under_true_names(group: GroupAudit) -> dict[str, object]:
+    counts, rates = (
+        group.counts,
+        {
+            "true_positive": TPR,
+            "false_positive": FPR,
+            "true_negative": NEGATIVE.opportunity,
+            "false_negative": NEGATIVE.error,
+        },
+    )
+    return {
+        f"{name}_rate": float(rate.value(counts)) if rate.counts(counts)[1] else math.nan
+        for name, rate in rates.items()
+    }
+
+
 def _flat(group: GroupAudit, with_gaps: bool) -> dict[str, object]:
     row: dict[str, object] = {"group": group.name, "tp": group.tp, "fn": group.fn, "fp": group.fp, "tn": group.tn}
     row |= {f"{corner}_weight": weights.total for corner, weights in (group.weights or {}).items()}
@@ -173,7 +190,8 @@ def _flat(group: GroupAudit, with_gaps: bool) -> dict[str, object]:
     for name, (value, interval) in estimates.items():
         numbers = (value, *interval) if interval else (float("nan"),) * 3
         row.update(zip((name, f"{name}_low", f"{name}_high"), numbers, strict=True))
-    return row | {"shortfall": group.shortfall}
+    row["shortfall"] = group.shortfall
+    return row | _under_true_names(group)
 
 # %% ../nbs/api/04_results.ipynb #b0d56176
 class RateGap(Result):
@@ -247,6 +265,7 @@ class AttributeAudit(Result):
     name: str = about("The attribute.")
     slice: str | None = about("The values of the `by` columns, joined by ` / `; null without any.", default=None)
     model: str | None = about("The column of decisions; null unless there are several.", default=None)
+    side: Literal["positive", "negative"] = about("The side that was judged.", default="positive")
     outcome: Outcome = about("The worst outcome among the gates that count.")
     gates: list[Gate] = about("The conditions.")
     waiver: Waiver | None = about("The waiver in force, if the first gate is waived.", default=None)
@@ -273,10 +292,12 @@ class AttributeAudit(Result):
         return self
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """One row per group, with each interval as a `_low` and a `_high` column."""
+        """One row per group, those left out last, with each interval as a `_low` and a `_high` column."""
         import pandas as pd
 
-        return pd.DataFrame([_flat(group, self.reference is not None) for group in self.groups])
+        groups = [(group, False) for group in self.groups] + [(group, True) for group in self.left_out]
+        with_gaps = self.reference is not None
+        return pd.DataFrame([_flat(group, with_gaps) | {"side": self.side, "left_out": out} for group, out in groups])
 
     def _repr_html_(self) -> str:
         return table_html(self.to_dataframe())
@@ -332,6 +353,12 @@ class Audit(Result):
     settings: AuditSettings = about("The options in force.")
     version: str = about("The version of fairness-checker.")
     timestamp: datetime = about("When it was made, in UTC.")
+
+    @model_validator(mode="after")
+    def _entries_know_their_side(self) -> Self:
+        for entry in self.attributes:  # here, since stored audits may lack it
+            entry.side = self.settings.favourable or "positive"
+        return self
 
     @property
     def weighted(self) -> bool:

@@ -7,6 +7,7 @@ __all__ = ['count_outcomes', 'count_arrays']
 
 # %% ../nbs/api/10_counting.ipynb #1038b91d
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ._core.options import ReadOptions, unset
 from ._formats.arrays import ArraysTable
@@ -81,4 +82,8 @@ def count_arrays(
         exact_groups=exact_groups,
     )
     wanted = {name: values for name, values in arrays.items() if values is not None or name in ("group", "y_pred")}
-    return count(ArraysTable(wanted, options), options).tally
+    reading = count(ArraysTable(wanted, options), options)
+    [table], name = reading.tables, getattr(group, "name", None)
+    if isinstance(name, str) and name:
+        table = replace(table, record=table.record.model_copy(update={"group_col": name}))
+    return table.tally

@@ -71,6 +71,10 @@ def format_report(report: FairnessReport) -> str:
     return metric_text(report)
 
 # %% ../nbs/api/13_metrics.ipynb #4cd1c2c7
+def _by_position(values: Any) -> Any:
+    return values.reset_index(drop=True) if hasattr(values, "iat") else values
+
+
 def equal_opportunity_ratio(
     y_true: Iterable[object],
     y_pred: Iterable[object],
@@ -78,9 +82,22 @@ def equal_opportunity_ratio(
     group: Iterable[object],
     sample_weight: Iterable[object] | None = None,
     favourable: _Favourable = None,
+    positive_prediction: object = None,
+    positive_actual: object = None,
 ) -> float:
-    """The lowest group's true positive rate over the highest, for scikit-learn's `make_scorer`."""
-    tally = count_arrays(y_true, y_pred, group, sample_weight=sample_weight)
+    """The lowest group's true positive rate over the highest, for scikit-learn's `make_scorer`.
+
+    As in scikit-learn, the arrays are paired by position, whatever their indexes.
+    """
+    y_true, y_pred, group = map(_by_position, (y_true, y_pred, group))
+    tally = count_arrays(
+        y_true,
+        y_pred,
+        group,
+        sample_weight=_by_position(sample_weight),
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+    )
     comparison = compare(tally, side_of(Policy(favourable=favourable).favourable).opportunity)
     warn(warnings_for(verdict_findings(comparison)))
     return float(comparison.ratio)
@@ -118,6 +135,8 @@ def equal_opportunity_and_equalized_odds(
     advantaged: object,
     *,
     sample_weight: Iterable[object] | None = None,
+    positive_prediction: object = None,
+    positive_actual: object = None,
 ) -> dict[str, Any]:
     """The TPR gap, the FPR gap and the larger of the two, each as `disadvantaged` minus `advantaged`.
 
@@ -126,7 +145,15 @@ def equal_opportunity_and_equalized_odds(
     """
     if y_true is None:
         raise InputError("y_true is None, but these gaps need the true outcomes.")
-    require_people(tally := count_arrays(y_true, y_pred, group, sample_weight=sample_weight))
+    tally = count_arrays(
+        y_true,
+        y_pred,
+        group,
+        sample_weight=sample_weight,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+    )
+    require_people(tally)
     (first, second), gaps = _two_groups(tally, disadvantaged, advantaged), []
     for rate in (TPR, FPR):
         pair = Comparison({first: tally[first], second: tally[second]}, rate)

@@ -68,7 +68,7 @@ class Provenance(BaseModel, frozen=True):
     @property
     def names_its_attribute(self) -> bool:
         """Whether `group_col` is the name of a column that was read."""
-        return self.group_col != "group" or bool(set(self.sources) - {"arrays"})
+        return bool(set(self.sources) - {"arrays"}) if self.sources else self.group_col != "group"
 
     @property
     def counts_people(self) -> bool:
@@ -80,7 +80,7 @@ class Provenance(BaseModel, frozen=True):
             raise InputError("These counts cannot be added: only one side was counted with outcomes.")
         return type(self)(
             sources=_union(self.sources, other.sources),
-            group_col=self.group_col if self.names_its_attribute else other.group_col,
+            group_col=self.group_col if self.names_its_attribute or other.group_col == "group" else other.group_col,
             predictions=self.predictions + other.predictions,
             actuals=self.actuals + other.actuals if self.actuals and other.actuals else None,
             dropped=dict(Counter(self.dropped) + Counter(other.dropped)),

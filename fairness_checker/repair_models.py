@@ -8,6 +8,7 @@ __all__ = ['Repair', 'GroupRepair']
 # %% ../nbs/api/09_repair_models.ipynb #8dbfa49e
 import operator
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ._core.messages import listing
 from ._core.options import TableOptions
 from ._core.values import cell_text, folded, label_key
 from ._formats.arrays import lined_up
+from ._formats.table import Coded
 from ._reading.meanings import read_labels
 from ._results import GroupRepair as GroupRepair
 from ._results import Proposal
@@ -26,9 +28,16 @@ from .errors import InputError
 _all_ = ["GroupRepair"]
 
 # %% ../nbs/api/09_repair_models.ipynb #1463adc9
+def _occurring(column: Coded) -> Coded:
+    """`column` without the categories that no row has."""
+    occurs = np.bincount(column.codes, minlength=len(column.values)) > 0
+    return column if occurs.all() else Coded(list(compress(column.values, occurs)), (occurs.cumsum() - 1)[column.codes])
+
+
 def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[object]) -> tuple[Any, Any]:
     """Each person's decision, and the position of their group in `repair.groups`."""
     decisions, groups = lined_up({"y_pred": y_pred, "group": group}).values()
+    decisions, groups = map(_occurring, (decisions, groups))
     texts, labels = [cell_text(value) or "" for value in decisions.values], repair.provenance.predictions
     meant = read_labels(filter(None, texts), "y_pred", "prediction", TableOptions(positive_prediction=labels.named))
     known = set(map(label_key, labels.positive + labels.negative + labels.named))

@@ -1,13 +1,14 @@
 """The baseline gate, and the gate in pytest and scikit-learn."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from fairlearn.metrics import true_positive_rate_ratio
 from samples import STORED, frame, quiet, table_of, tally_of
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, permutation_test_score
 
 from fairness_checker import FairnessWarning, InputError, equal_opportunity_ratio, load_example, render_audit, run_audit
 
@@ -147,3 +148,29 @@ def test_the_ratio_is_a_scikit_learn_scorer(with_weights):
         assert cross_val_score(model, x, y, scoring=scorer, cv=KFold(3), params=params) == pytest.approx(expected)
         search = GridSearchCV(model, {"C": [1.0]}, scoring=scorer, cv=KFold(3)).fit(x, y, **params)
     assert search.best_score_ == pytest.approx(np.mean(expected))
+
+
+@pytest.mark.parametrize("keyword", ["actual_col", "weight_col"])
+def test_a_baseline_with_another_column_is_pointed_out(keyword):
+    people, options = load_example("loans").assign(w=2, other=lambda rows: rows.actual), {"weight_col": "w"}
+    with pytest.warns(FairnessWarning, match="baseline was made with .* and this audit with 'other'"):
+        run_audit(
+            people.assign(other=people.actual if keyword == "actual_col" else 3),
+            baseline=run_audit(people, **options),
+            **options | {keyword: "other"},
+        )
+
+
+@quiet
+def test_the_scorer_takes_other_labels():
+    named = {"positive_prediction": 1, "positive_actual": 1}
+    assert equal_opportunity_ratio([1, 1, -1, 1, 1], [1, -1, -1, 1, 1], group=list("aaabb"), **named) == 0.5
+    random = np.random.default_rng(0)
+    y, group = pd.Series(random.choice(["good", "bad"], 200)), pd.Series(random.choice(["a", "b"], 200))
+    x = random.normal(3.0 * (y == "good"))[:, None]
+    with sklearn.config_context(enable_metadata_routing=True):
+        scorer = make_scorer(equal_opportunity_ratio, **dict.fromkeys(named, "good")).set_score_request(group=True)
+        score, shuffled, _ = permutation_test_score(
+            LogisticRegression(), x, y, scoring=scorer, cv=KFold(2), n_permutations=1, params={"group": group}
+        )
+    assert (0.8 < score <= 1, 0 <= shuffled[0] <= 1) == (True, True)

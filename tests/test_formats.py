@@ -2,13 +2,16 @@
 
 import json
 import re
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
-from samples import STORED, holds, tally_of
+from samples import STORED, frame, holds, tally_of
 
 from fairness_checker import (
     AuditReport,
@@ -16,6 +19,8 @@ from fairness_checker import (
     FairnessReport,
     FairnessWarning,
     Tally,
+    compute_equal_opportunity,
+    format_report,
     load_example,
     plot_tpr,
     plot_tpr_vs_fpr,
@@ -153,3 +158,29 @@ def test_what_users_stored_opens_whole(name, reload):
     """The files in stored/ are never regenerated. A new format adds a file and a migration."""
     text = (STORED / name).read_text(encoding="utf-8")
     assert holds(json.loads(reload(text)), json.loads(text))
+
+
+def test_pages_can_be_made_on_several_threads():
+    report = audit_of(["a", "北"])
+    alone = render_audit(report, "html")
+    with matplotlib.rc_context({"font.size": 31}), ThreadPoolExecutor(4) as pool:
+        filters = list(warnings.filters)
+        assert set(pool.map(render_audit, [report] * 6, ["html"] * 6)) == {alone}
+        assert (matplotlib.rcParams["font.size"], warnings.filters) == (31, filters)
+
+
+def test_junit_puts_the_reason_first_in_the_body():
+    table = "m,group,tp,fn,fp,tn\n1,a,800,200,1,99\n1,b,800,200,50,50\n2,a,0,0,1,1\n"
+    with pytest.warns(FairnessWarning):
+        root = ElementTree.fromstring(render_audit(run_audit(frame(table), by="m", max_odds_gap=0.1), "junit"))
+    assert root.findtext(".//failure").startswith("The FPR gap 0.4900 exceeds 0.10.")
+    assert "explain the pass" not in root.findtext(".//failure")
+    assert root.findtext(".//error").startswith("No group has any actual positives")
+
+
+def test_bands_are_in_the_order_of_their_numbers():
+    bands = ["(-inf, 0]", "(0, 5]", "(18, 100]", "(100, 120]"]
+    tally = Tally(dict.fromkeys(bands, Confusion(80, 20, 1, 9)) | {"x": Confusion(10, 90, 1, 9)})
+    audit = render_audit(run_audit(tally), "markdown").replace("\\", "").partition("<details>")[2]
+    for text in (format_report(compute_equal_opportunity(tally)), audit[audit.index("**Counts") :]):
+        assert sorted(bands, key=text.index) == bands

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from fairlearn.postprocessing import ThresholdOptimizer
 from hypothesis import given, settings
@@ -164,3 +165,9 @@ def test_a_whole_group_with_one_decision_is_said_at_the_top(run):
 def test_a_stored_repair_opens_whole():
     text = (STORED / "repair_v1.json").read_text()
     assert holds(json.loads(Repair.model_validate_json(text).model_dump_json()), json.loads(text))
+
+
+def test_unused_categories_are_no_groups_or_labels():
+    repair = propose_repair(tally_of((80, 20, 10, 90), (40, 60, 10, 90)), favourable="positive")
+    y_pred, group = pd.Categorical([1, 0], [5, 1, 0]), pd.Categorical(["b", "a"], ["z", "b", "a"])
+    assert repair.apply(y_pred, group, seed=0).tolist() == [1, 0]

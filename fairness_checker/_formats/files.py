@@ -11,7 +11,6 @@ import csv
 import gzip
 import hashlib
 import io
-import json
 import re
 import shutil
 import sys
@@ -96,19 +95,20 @@ def _text_source(stream: io.BufferedIOBase, options: ReadOptions) -> Table | Tal
         raise InputError(
             "this is a JSON array. Write one object on each line, as to_json(orient='records', lines=True) does."
         )
-    if not re.match(rb'\{\s*"[^"]*"\s*:', start):
+    if not re.match(rb'\{\s*("[^"]*"\s*:|\})', start):
         return CsvTable(blocks, options)
-    if _is_tally(start, options):
+    if _is_tally(start):
         return Tally.from_json(b"".join(islice(blocks, 256)).removeprefix(codecs.BOM_UTF8))
     from fairness_checker._formats.json_lines import json_lines_table
 
     return json_lines_table(blocks, options)
 
 
-def _is_tally(start: bytes, options: ReadOptions) -> bool:
-    """Whether the JSON that begins with `start` is spread over lines, or has a list of groups and no group column."""
-    is_row = re.search(re.escape(json.dumps(options.group_col[0]).encode()) + rb"\s*:", start, re.IGNORECASE)
-    return bool(re.match(rb"\{[ \t]*[\r\n]", start) or (re.search(rb'"groups"\s*:\s*\[\s*[\]{]', start) and not is_row))
+def _is_tally(start: bytes) -> bool:
+    """Whether the JSON that begins with `start` is spread over lines, or is one line with a tally's own keys."""
+    first, _, rest = start.partition(b"\n")
+    keys = (rb'"groups"\s*:\s*\[\s*(\]|\{.*"tp"\s*:)', rb'"(schema_version|provenance|exact_groups)"\s*:')
+    return first.strip() == b"{" or (not rest.strip() and all(re.search(key, first) for key in keys))
 
 # %% ../../nbs/api/formats/13_files.ipynb #a94f7338
 def _source(

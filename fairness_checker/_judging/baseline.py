@@ -138,6 +138,10 @@ def changes_since(
     """How each of `judged` compares with `baseline`, if that has it, and what to know about the two audits."""
     _check_question(settings, judged[0], baseline)
     past, findings = _past_entries(judged, not_judged, baseline)
+    for keyword in ("actual_col", "weight_col"):
+        then, now = getattr(baseline.settings, keyword), getattr(settings, keyword)
+        if then and now and folded(then) != folded(now):
+            findings.append(finding("baseline_column", keyword=keyword, then=then, now=now))
     matches = [
         (part, each and _match(part, each, settings.side.opportunity)) for part, each in zip(judged, past, strict=True)
     ]

@@ -9,7 +9,7 @@ __all__ = ['counts_in', 'name_of', 'read', 'read_people']
 import operator
 import os
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial, reduce
@@ -18,8 +18,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from .._cells import Cells, Reading, cells_of, require_people
 from .._core.findings import Finding, finding
-from .._core.messages import errors_prefixed_with, quoted
-from .._core.options import ReadOptions
+from .._core.messages import errors_prefixed_with, listing, option
+from .._core.options import FileOptions, MainColumns, ReadOptions
 from .._core.values import cell_text, folded
 from .._formats.columns import wanted_shapes
 from .._formats.files import file_errors, open_file
@@ -76,6 +76,21 @@ def _opened(source: object, options: ReadOptions, hashed: bool) -> _Opened:
     return nullcontext((FrameTable(source, options), lambda: None))
 
 # %% ../../nbs/api/reading/04_sources.ipynb #a326881d
+def _texts(value: object) -> list[str]:
+    return [str(each) for each in (value if isinstance(value, tuple) else [value]) if each is not None]
+
+
+def _not_applied(asked: ReadOptions, applied: ReadOptions, by_name: Collection[str] = ()) -> str | None:
+    for name, declaration in ReadOptions.model_fields.items():
+        value = getattr(asked, name)
+        is_asked = (
+            name in asked.model_fields_set and value is not None and (name in by_name or value != declaration.default)
+        )
+        if is_asked and list(map(folded, _texts(value))) != list(map(folded, _texts(getattr(applied, name)))):
+            return name
+    return None
+
+# %% ../../nbs/api/reading/04_sources.ipynb #cd84df33
 _Summer = Callable[[Table, Watch], RawCells]
 
 
@@ -86,38 +101,42 @@ def _from_table(table: Table, name: str, summed: _Summer) -> Reading:
     meanings = read_meanings(raws, table.options)
     tables = [clean_table(cut, each, meanings, table, name) for cut, each in raws.items()]
     findings = [*table.findings, *guard(table, raws, meanings, tables)]
-    idle = {"encoding", "sheet"} - set(table.applies) | ({"actual_col"} if table.columns.of("tp") else set())
+    idle = FileOptions.model_fields.keys() - table.applies
+    if not table.columns.of("actual"):
+        idle.add("actual_col")
     return Reading(name, tables, ReadOptions.of(table.options.model_dump(exclude=idle)), findings)
 
-# %% ../../nbs/api/reading/04_sources.ipynb #cd84df33
-def _from_tally(tally: Tally, name: str, asked: ReadOptions) -> Reading:
-    record, one = tally.provenance, len(asked.group_col) == 1 and "group_col" in asked.model_fields_set
+# %% ../../nbs/api/reading/04_sources.ipynb #e99e080c
+def _from_tally(tally: Tally, name: str, asked: ReadOptions, encoded: bool) -> Reading:
+    record, exact = tally.provenance, tally.exact_groups or asked.exact_groups
     same = not record.names_its_attribute or folded(asked.group_col[0]) == folded(record.group_col)
-    attribute = asked.group_col[0] if one and same else record.group_col
+    attribute = asked.group_col[0] if same and "group_col" in asked.model_fields_set else record.group_col
     applied = ReadOptions.of(
         {f"{role}_col": column for role, column in record.columns.items()}
-        | {"group_col": attribute, "drop_missing": bool(record.dropped), "exact_groups": tally.exact_groups}
+        | {"group_col": attribute, "drop_missing": asked.drop_missing or bool(record.dropped), "exact_groups": exact}
         | {"positive_prediction": record.predictions.named, "positive_actual": record.actuals and record.actuals.named}
+        | {"ignore_col": asked.ignore_col, "encoding": asked.encoding if encoded else FileOptions().encoding}
     )
-    refused = ("positive_prediction", "positive_actual", "count_col", "weight_col", "by", "missing_value")
-    if len(asked.group_col) != 1 or len(asked.prediction_col) != 1 or any(getattr(asked, each) for each in refused):
-        raise InputError(
-            "these counts have one attribute, and their labels are already read. To choose columns or values, pass "
-            "the rows that they were counted from."
-        )
-    if one and not same:
-        raise InputError(f"these counts are by {quoted(record.group_col)}, not by {quoted(asked.group_col[0])}.")
-    return Reading(name, [cells_of(tally, attribute)], applied)
+    if keyword := _not_applied(asked, applied, MainColumns.model_fields if record.names_its_attribute else ()):
+        was, now = (listing(_texts(getattr(each, keyword))) for each in (applied, asked))
+        how = f"by {was}, not by {now}" if was and keyword in MainColumns.model_fields else f"not counted with {now}"
+        raise InputError(f"these counts are {how}.\nLeave out {option(keyword)}, or count the rows again with it.")
+    return Reading(name, [replace(cells_of(tally, attribute), exact_groups=exact)], applied)
 
-# %% ../../nbs/api/reading/04_sources.ipynb #e99e080c
+# %% ../../nbs/api/reading/04_sources.ipynb #a6d7c031
 def _read_one(source: object, options: ReadOptions, hashed: bool, summed: _Summer) -> Reading:
     with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed) as (found, sha256):
-        reading = _from_tally(found, name, options) if isinstance(found, Tally) else _from_table(found, name, summed)
+        if isinstance(found, Tally):
+            reading = _from_tally(found, name, options, encoded=isinstance(source, str))
+        else:
+            reading = _from_table(found, name, summed)
         return replace(reading, files={name: sha256()} if isinstance(source, str) else {})
 
 
 def _in_one_table(tables: Sequence[Cells]) -> Cells:
-    if len({(folded(each.attribute), each.weighted, each.exact_groups) for each in tables}) > 1:
+    columns = {(role, folded(name)) for each in tables for role, name in each.record.columns.items()}
+    alike = len({(folded(each.attribute), each.weighted, each.exact_groups) for each in tables}) == 1
+    if not alike or len(dict(columns)) < len(columns):
         raise InputError("these files were counted by different columns or options, so they cannot be added.")
     cells = list(chain.from_iterable(each.cells for each in tables))
     return replace(tables[0], cells=cells, record=reduce(operator.add, (each.record for each in tables)))
@@ -141,7 +160,7 @@ def _together(readings: Sequence[Reading], name: str) -> Reading:
         {path: sha256 for each in readings for path, sha256 in each.files.items()},
     )
 
-# %% ../../nbs/api/reading/04_sources.ipynb #a6d7c031
+# %% ../../nbs/api/reading/04_sources.ipynb #496783c2
 def _files_of(paths: Sequence[str]) -> tuple[list[str], list[Finding]]:
     files, findings = list[str](), list[Finding]()
     for path in paths:
@@ -160,6 +179,8 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
     readings = [_read_one(each, options, hashed, summed) for each in sources or [source]]
     with errors_prefixed_with(name := name_of(source)):
         reading = _together(readings, name)
+        if keyword := _not_applied(options, reading.options):
+            raise InputError(f"{option(keyword)} has no effect on this kind of source. Leave it out.")
         tables, findings = [], skipped + reading.findings
         for table in reading.tables:
             table, merges = merged_slices(table, options.by)

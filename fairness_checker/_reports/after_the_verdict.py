@@ -10,6 +10,7 @@ import math
 from typing import TYPE_CHECKING
 
 from .._core.messages import counted, for_command_line, printable
+from .._core.names import natural
 from .._core.options import Plan, Rules
 from .._core.rule import exact, side_of
 from .blocks import Block, Bullets, Grid, Paragraph
@@ -58,7 +59,7 @@ def _turns(repair: Proposal) -> Grid:
             moved(each.tpr_before, each.tpr_after),
             moved(each.fpr_before, each.fpr_after),
         ]
-        for each in repair.groups
+        for each in sorted(repair.groups, key=lambda each: natural(each.name))
     ]
     header = [
         "Group",

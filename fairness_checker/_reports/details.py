@@ -12,6 +12,7 @@ from operator import attrgetter
 
 from .._core.confusion import corners_of
 from .._core.messages import flag_of, joined, printable
+from .._core.names import natural
 from .._core.options import Policy, Splits, TableOptions, declared
 from .._core.rule import ACCURACY, BASE_RATE, NEGATIVE, SMALL
 from .audit_words import entry_name, outcome_word, phrases_of
@@ -49,9 +50,10 @@ def _comparisons(entry: AttributeAudit, report: Audit) -> Grid:
 
 # %% ../../nbs/api/reports/06_details.ipynb #e0b94bc7
 def _ranked(entry: AttributeAudit) -> list[tuple[str, GroupAudit]]:
-    judged = sorted(entry.groups, key=lambda group: (group.tpr is None, group.tpr))
+    judged = sorted(entry.groups, key=lambda group: (group.tpr is None, group.tpr, natural(group.name)))
     return [(printable(group.name), group) for group in judged] + [
-        (f"{printable(group.name)} (left out)", group) for group in entry.left_out
+        (f"{printable(group.name)} (left out)", group)
+        for group in sorted(entry.left_out, key=lambda group: natural(group.name))
     ]
 
 

@@ -109,6 +109,8 @@ _ABOUT_THE_VERDICT: dict[str, _Wording] = {
     "worse_than_chance": "The model is worse than chance: {fpr:.0%} of actual negatives got a positive decision, and "
     "only {tpr:.0%} of actual positives. That usually means that one label column is flipped. "
     "Check which values are positive.",
+    "baseline_column": "The baseline was made with {then!q} for {keyword!o}, and this audit with {now!q}. "
+    "Unless that column was only renamed, they cannot be compared.",
     "groups_appeared": "Not compared with the baseline, which has no rate for them: {groups!l}.",
     "groups_vanished": "In the baseline, but without a rate now: {groups!l}.",
     "entries_appeared": lambda found: f"Not compared with the baseline, which lacks them: {_entries(found)}.",

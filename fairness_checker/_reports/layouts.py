@@ -116,6 +116,12 @@ def _case(suite: ElementTree.Element, gate: str) -> ElementTree.Element:
     return ElementTree.SubElement(suite, "testcase", classname=name, name=f"{name}: {gate}", time="0")
 
 
+def _problem(case: ElementTree.Element, tag: str, reason: str, more: Sequence[str] = (), **attributes: str) -> None:
+    """Some CI systems show only the body, so the reason comes first there too."""
+    element = ElementTree.SubElement(case, tag, attributes | {"message": reason})
+    element.text = "\n".join([f"{reason[:1].upper()}{reason[1:].rstrip('.')}.", *more])
+
+
 def _suite(entry: AttributeAudit, report: Audit, in_full: bool) -> ElementTree.Element:
     suite, summary = ElementTree.Element("testsuite", name=entry_name(entry, report.settings)), "\n".join(entry.summary)
     properties = ElementTree.SubElement(suite, "properties")
@@ -125,9 +131,9 @@ def _suite(entry: AttributeAudit, report: Audit, in_full: bool) -> ElementTree.E
     for gate in entry.gates:
         case = _case(suite, gate.name)
         if gate.outcome == "fail" or (gate.outcome == "inconclusive" and strict):
-            ElementTree.SubElement(case, "failure", type=gate.outcome, message=gate.reason).text = summary
+            _problem(case, "failure", gate.reason, entry.summary if gate is entry.gates[0] else (), type=gate.outcome)
         elif gate.outcome != "pass":
-            ElementTree.SubElement(case, "skipped", message=gate.reason)
+            _problem(case, "skipped", gate.reason)
     ElementTree.SubElement(suite, "system-out").text = summary
     ElementTree.SubElement(suite, "system-err").text = "\n".join(report.warnings if in_full else ())
     return suite
@@ -140,7 +146,7 @@ def to_junit(report: Audit) -> str:
         root.extend([_suite(entry, report, in_full=not index) for index, entry in enumerate(entries)])
     for entry in report.not_judged:
         suite = ElementTree.SubElement(root, "testsuite", name=entry_name(entry, report.settings))
-        ElementTree.SubElement(_case(suite, "equal_opportunity"), "error", type="not_judged", message=entry.cause)
+        _problem(_case(suite, "equal_opportunity"), "error", entry.cause, type="not_judged")
     for element in (root, *root):
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             element.set(total, str(len(element.findall(f".//{tag}"))))

@@ -10,6 +10,7 @@ from itertools import compress
 from operator import attrgetter
 
 from .._core.messages import aside, counted, joined, printable
+from .._core.names import natural
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
 from .._results import FairnessReport
@@ -36,7 +37,7 @@ def _group_rows(report: FairnessReport, rate: Rate | None, weighted: bool) -> li
     with_fpr = rate is NEGATIVE.opportunity
     rows = [["Group", header[0], *(["FPR"] if with_fpr else []), header[1]]]
     width = len(f"{max((group.sample_size for group in report.groups), default=0):,}")
-    for group in report.groups:
+    for group in sorted(report.groups, key=lambda group: natural(group.group_name)):
         hits = "" if weighted else f"{round(group.metric_value * group.sample_size):>{width},} / "
         small = f"  (small: under {SMALL})" if group.sample_size < SMALL else ""
         rates = [f"{group.metric_value:.4f}", *([f"{1 - group.metric_value:.4f}"] if with_fpr else [])]
