@@ -137,9 +137,8 @@ def require_people(tally: Tally) -> None:
             "every row has a weight of 0." if record.rows_of_weight_zero else "there are no rows to count."
         )
     decisions, outcomes = record.predictions, record.actuals
-    in_the_outcomes_words = (
-        outcomes and decisions.named == outcomes.named and {*decisions.negative} <= {*outcomes.negative}
-    )
+    same_words = outcomes and outcomes.positive and decisions.named == outcomes.named
+    in_the_outcomes_words = same_words and outcomes and {*decisions.negative} <= {*outcomes.negative}
     for role, labels in (("prediction", None if in_the_outcomes_words else decisions), ("actual", outcomes)):
         if labels and labels.named and not labels.positive:
             raise InputError(
