@@ -59,15 +59,15 @@ format: $(VENV)/.dev ## Format the notebooks and tests, then export
 quarto:
 	@command -v quarto >/dev/null || { echo "Quarto is needed: install it from quarto.org, or conda-forge's quarto."; exit 1; }
 
-# Quarto gives any page with a table two remote scripts that only widgets use, so they are removed.
-docs: quarto $(VENV)/.dev ## Render the site into _docs/ and check its links (needs Quarto)
+docs: quarto $(VENV)/.dev ## Render the site into _docs/, and check its links and layout (needs Quarto and Chromium)
 	rm -rf _proc _docs
 	$(BIN)/nbdev-docs
-	find _docs -name '*.html' -exec perl -pi -e 's,<script src="https://[^"]*/(jquery|require)\.min\.js".*?</script>|<script[^>]*>define\(.jquery.*?</script>,,g' {} +
+	$(BIN)/python tools/finish_site.py _docs
 	$(BIN)/python tools/check_site.py _docs
+	$(BIN)/python tools/browse_site.py _docs
 
 # The README lies one folder above its notebook, so its links gain that folder.
-readme: docs ## Write README.md from nbs/index.ipynb (needs Quarto)
+readme: docs ## Write README.md from nbs/index.ipynb (needs what docs needs)
 	$(BIN)/nbdev-readme
 	perl -pi -e 's{(\]\(|src=")(learn|guides|reference|api|images)/}{$$1nbs/$$2/}g' README.md
 

@@ -11,6 +11,8 @@ format:
     code-overflow: wrap
     grid:
       body-width: 880px
+      margin-width: 200px
+      gutter-width: 1.25em
     html-math-method: mathml
 
 website:

@@ -1,0 +1,41 @@
+"""Mend what Quarto leaves in the rendered site: remote scripts, and a search that knows no function by name."""
+
+import html
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Any page with a table gets these, though only widgets use them.
+WIDGET_SCRIPTS = re.compile(
+    r"""<script src="https://[^"]*/(jquery|require)\.min\.js".*?</script>|<script[^>]*>define\(.jquery.*?</script>"""
+)
+REFERENCE = "reference/python.html"
+ENTRY = re.compile(r'<section id="([^"]+)" class="level[34]">\s*<h[34][^>]*>(.*?)</h[34]>.*?<p>(.*?)</p>', re.DOTALL)
+
+
+def plain(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", markup))
+
+
+def entries(site: Path) -> Iterator[dict[str, str]]:
+    """A search entry for each name in the Python reference. Quarto indexes only the headings above them."""
+    for anchor, heading, summary in ENTRY.findall((site / REFERENCE).read_text(encoding="utf-8")):
+        href, name = f"{REFERENCE}#{anchor}", plain(heading)
+        yield {"objectID": href, "href": href, "title": "Python reference", "section": name, "text": plain(summary)}
+
+
+def finish(site: Path) -> None:
+    for page in site.rglob("*.html"):
+        page.write_text(WIDGET_SCRIPTS.sub("", page.read_text(encoding="utf-8")), encoding="utf-8")
+    index = site / "search.json"
+    found = json.loads(index.read_text(encoding="utf-8"))
+    for each in found:
+        if each["href"] == REFERENCE:  # a match without an anchor is put before better ones on its page
+            each["href"] += "#title-block-header"
+    index.write_text(json.dumps([*entries(site), *found]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    finish(Path(sys.argv[1]))
