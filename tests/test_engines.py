@@ -208,15 +208,20 @@ def test_float16(engine):
     ("group", "name"),
     [
         (pa.array(pd.Series([pd.Period("2026-01")])), "2026-01"),
-        (pa.array([uuid.UUID(int=1).bytes], pa.uuid()), "00000000-0000-0000-0000-000000000001"),
         (pa.array([0.1], pa.float32()).dictionary_encode(), "0.1"),
         (pa.RunEndEncodedArray.from_arrays([1], ["a"]), "a"),
     ],
-    ids=["period", "uuid", "dictionary of float32", "run ends"],
+    ids=["period", "dictionary of float32", "run ends"],
 )
 def test_arrow_types_keep_their_names(group, name):
     assert list(count_outcomes(pa.table({"prediction": [1], "actual": [1], "group": group}))) == [name]
     assert list(count_arrays([1], [1], group)) == [name]
+
+
+@pytest.mark.skipif(not hasattr(pa, "uuid"), reason="Arrow has had the type since 18")
+def test_an_arrow_uuid_keeps_its_name():
+    group = pa.array([uuid.UUID(int=1).bytes], pa.uuid())
+    test_arrow_types_keep_their_names(group, "00000000-0000-0000-0000-000000000001")
 
 
 def test_awkward_pandas_frames():
