@@ -115,6 +115,11 @@ def test_a_blank_amount_is_missing(count, role):
         assert count(role, [1, None, 999], missing_value=999, drop_missing=True).rows == 1
 
 
+def test_an_amount_spelled_as_missing_is_refused_by_its_column(count):
+    with pytest.raises(InputError, match="missing in 1 row of column 'x'"):
+        count("weight", ["1", "NA"])
+
+
 def test_a_row_of_weight_zero_is_read_and_takes_no_part(count):
     tally = count("weight", [0, 2.0])
     assert (tally.rows, tally.provenance.rows_of_weight_zero, tally["a"].weights[0].largest) == (1, 1, 2)

@@ -201,7 +201,9 @@ def test_a_row_of_spaces_is_blank(dtype):
 def test_float16(engine):
     table = CONVERTERS[engine](frame().replace({"north": 0.1, "south": 0.7}).astype("float16"))
     assert count_outcomes(table) == {"0.1": NORTH, "0.7": SOUTH}
-    assert count_arrays(table["actual"], table["prediction"], table["group"]) == {"0.1": NORTH, "0.7": SOUTH}
+    tally = count_arrays(table["actual"], table["prediction"], table["group"])
+    assert list(tally.values()) == [NORTH, SOUTH]
+    assert list(tally) == ["0.1", "0.7"] or int(pa.__version__.partition(".")[0]) < 27  # older ones widen the names
 
 
 @pytest.mark.parametrize(

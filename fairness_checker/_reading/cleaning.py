@@ -77,7 +77,7 @@ def clean_cells(cut: Cut, raws: Iterable[RawCell], meanings: Meanings) -> Iterat
 # %% ../../nbs/api/reading/01_cleaning.ipynb #b81f1309
 def _refusal_of_missing(cut: Cut, raws: Sequence[RawCell], meanings: Meanings) -> InputError:
     rows = {
-        column.name: sum(raw.rows for raw in raws if raw.texts[at] not in meanings[column])
+        column.name: sum(raw.rows for raw in raws if meanings[column].get(raw.texts[at]) is None)
         for at, column in enumerate(cut)
     }
     where = joined([f"{counted(number, 'row')} of column {quoted(name)}" for name, number in rows.items() if number])
