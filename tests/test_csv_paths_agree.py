@@ -10,6 +10,7 @@ from fairness_checker._core.options import ReadOptions
 from fairness_checker._formats import csv_table
 from fairness_checker._formats.table import as_coded
 from fairness_checker._formats.text_blocks import line_blocks
+from fairness_checker._formats.text_spans import require
 
 PLAIN = [["a", "b", "north east", "é", "", "1", "0"], ["1", "0"], ["Y", "N", "0", " "]]
 AWKWARD = [
@@ -28,7 +29,9 @@ def generated(seed):
 
     def row():
         if choose.random() < awkward / 3:
-            return choose.choice(["", " ", separator * (len(names) - 1), separator * 7, '""'])
+            return choose.choice(
+                ["", " ", separator * (len(names) - 1), separator * 7, '""', separator.join(['"" '] * len(names))]
+            )
         if choose.random() < 0.003:
             return choose.choice(["", "\ufeff"]) + separator.join(map(quote.format, names))
         cells = (
@@ -44,10 +47,10 @@ def generated(seed):
     return header + body[: len(body) - choose.choice([0, 0, 1])]
 
 
-def outcome(data, size):
+def outcome(data, size, options):
     """Every row's wanted cells in order, or the refusal."""
     try:
-        table = csv_table.CsvTable(line_blocks(data[at : at + size] for at in range(0, len(data), size)), ReadOptions())
+        table = csv_table.CsvTable(line_blocks(data[at : at + size] for at in range(0, len(data), size)), options)
         columns = (map(as_coded, batch.values()) for batch in table.batches())
         return [
             row
@@ -63,7 +66,9 @@ def test_both_paths_give_the_same_rows_or_the_same_refusal(monkeypatch, seeds):
     fast_batch, seen = csv_table.fast_batch, Counter()
 
     def counting(block, layout):
-        seen["fast" if (result := fast_batch(block, layout)) else "slow"] += 1
+        seen["slow"] += 1
+        result = fast_batch(block, layout)
+        seen.update(fast=1, slow=-1)
         return result
 
     monkeypatch.setattr(
@@ -71,10 +76,18 @@ def test_both_paths_give_the_same_rows_or_the_same_refusal(monkeypatch, seeds):
     )
     for seed in seeds:
         data = generated(seed)
-        monkeypatch.setattr(csv_table, "fast_batch", lambda *_: None)
-        expected = outcome(data, len(data))
+        monkeypatch.setattr(csv_table, "fast_batch", lambda block, layout: require(False))
+        options = ReadOptions(weight_col="note" if data.splitlines()[0].count(b"note") == 1 else None)
+        expected = outcome(data, len(data), options)
         seen["refused" if isinstance(expected, str) else "read"] += 1
         monkeypatch.setattr(csv_table, "fast_batch", counting)
         for size in (1, 2 + seed % 30, 40 + seed % 90, len(data)):
-            assert outcome(data, size) == expected, (seed, size, data)
+            assert outcome(data, size, options) == expected, (seed, size, data)
     assert min(seen[kind] for kind in ("fast", "slow", "refused", "read")) > 30
+
+
+def test_blocks_with_many_groups_are_joined_in_order():
+    rows = [(f"g{number * 7 % 3000}", str(number % 2), "yes" if number > 20_000 else "1") for number in range(30_000)]
+    lines = [",".join(row) + "\n" for row in [("group", "prediction", "actual"), *rows]]
+    lines.insert(14_000, "\t\n")  # a blank row that only the definition takes
+    assert outcome("".join(lines).encode(), 20_000, ReadOptions()) == rows

@@ -19,7 +19,6 @@ from .._core.options import ReadOptions
 from .._core.values import trimmed
 from fairness_checker._formats.columns import (
     HEADER_ROWS,
-    Column,
     Columns,
     filled_rows_above,
     find_columns,
@@ -41,7 +40,6 @@ class Layout:
     lines_before_rows: int  # the title and the header
     rows_above_header: int
     encoding: str
-    one_byte: tuple[Column, ...] = ()  # the label columns that begin with single characters; only a hint for speed
 
 # %% ../../nbs/api/formats/05_csv_dialect.ipynb #257f6a18
 def split_loosely(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -92,10 +90,8 @@ def find_layout(first_lines: Sequence[bytes], options: ReadOptions) -> Layout:
         check_line(line, number)
     columns = find_columns(header, options)
     above = filled_rows_above([next(split_loosely([line], separator)) for line in lines[:start]], columns)
-    rows = list(split_loosely(lines[end:], separator))
-    width, labels = _row_width(header, rows), columns.of("prediction", "actual")
-    one_byte = (column for column in labels if all(len(row[column.place]) == 1 for row in rows if len(row) == width))
-    return Layout(columns, separator, width, end, above, options.encoding, tuple(one_byte))
+    width = _row_width(header, split_loosely(lines[end:], separator))
+    return Layout(columns, separator, width, end, above, options.encoding)
 
 # %% ../../nbs/api/formats/05_csv_dialect.ipynb #0175f937
 def _unpadded(line: str, separator: str, inside_quotes: bool) -> str:
