@@ -4,6 +4,8 @@ import hashlib
 import os
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from samples import COUNTS, NORTH, SOUTH, frame, with_note
 
@@ -143,3 +145,23 @@ def test_unusable_columns(write, tmp_path):
         count_outcomes(write(frame().assign(Group="x").to_parquet()), group_col="GROUP")
     with pytest.raises(InputError, match="lists or records"):
         count_outcomes(write(frame().assign(group=[[1]] * 9).to_parquet()))
+
+
+@pytest.mark.parametrize("dictionary", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "low", "high"),
+    [
+        ("int8", -128, 127),
+        ("int8", -128, -127),
+        ("uint64", 2**64 - 2, 2**64 - 1),
+        ("int64", 3, 18),
+        ("int64", 3, 19),
+        ("string", "a", "b"),
+        ("large_string", "a", "b"),
+    ],
+)
+def test_groups_keep_their_names_across_row_groups(write, dictionary, kind, low, high):
+    groups = pa.array([low, high, high, low, high, high, high], kind)
+    table = pa.table({"group": groups, "prediction": [1, 1, 0, 1, 0, 0, 1], "actual": [1] * 7})
+    pq.write_table(table, path := write(""), row_group_size=2, use_dictionary=dictionary)
+    assert count_outcomes(path) == {str(low): Confusion(tp=2), str(high): Confusion(tp=2, fn=3)}

@@ -34,16 +34,27 @@ class Source(NamedTuple):
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[pq.ParquetFile]:
+def _opened(source: Source, dictionaries: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     with source.open() as file:
         try:
-            yield pq.ParquetFile(file, page_checksum_verification=True, buffer_size=2**20, pre_buffer=False)
+            metadata = pq.read_metadata(file)
+            flat = [place for place, column in enumerate(metadata.schema) if column.path in dictionaries]
+            settings = {"page_checksum_verification": True, "buffer_size": 2**20, "pre_buffer": False}
+            yield pq.ParquetFile(file, metadata=metadata, read_dictionary=flat, **settings)
         except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeError) as error:
             raise InputError("the Parquet data is damaged or cut short. Write or download it again.") from error
 
 
 def _stream(file: pq.ParquetFile, names: Sequence[str] | None, size: int = 2**16) -> Iterator[pa.RecordBatch]:
     yield from file.iter_batches(size, columns=names, use_threads=False)
+
+# %% ../../nbs/api/formats/07_parquet.ipynb #0671597a
+def _coded(array: pa.Array) -> Coded:
+    if pa.types.is_integer(array.type) and len(array) and not array.null_count:
+        numbers: Any = np.from_dlpack(array)
+        if len(values := range(low := int(numbers.min()), min(low + 17, int(numbers.max()) + 1))) <= 16:
+            return Coded(list(values), np.subtract(numbers, low, dtype=numbers.dtype).astype(np.int8))
+    return coded_array(array)
 
 # %% ../../nbs/api/formats/07_parquet.ipynb #c12f082d
 def _column(batch: pa.RecordBatch, name: str, column: Column, source: Source) -> Any:
@@ -57,7 +68,7 @@ def _column(batch: pa.RecordBatch, name: str, column: Column, source: Source) ->
             f"column {quoted(name)} holds pandas periods, which Parquet stores as bare numbers.\n"
             "Convert it with .astype(str) before saving."
         )
-    return batch[name] if column.stays_raw else coded_array(batch[name])
+    return batch[name] if column.stays_raw else _coded(batch[name])
 
 
 def _filled_or_not(array: pa.Array) -> Any:
@@ -75,20 +86,23 @@ def _blank_rows(file: pq.ParquetFile) -> NDArray[np.bool_]:
     return np.concatenate(masks)
 
 
-def _batches(file: pq.ParquetFile, source: Source, columns: Columns) -> Iterator[Batch]:
-    stored, names = file.schema_arrow.names, {}
+def _batches(source: Source, stored: Sequence[str], columns: Columns) -> Iterator[Batch]:
+    """The rows of a part whose own columns are `stored`."""
+    names = {}
     for column in columns.wanted:
         name = columns.header[column.place]
         names[column] = stored[positions(stored, [name])[0]] if places_of(name, stored) else name
-    blank, start = cache(partial(_blank_rows, file)), 0
-    for rows in _stream(file, [name for name in names.values() if name in stored] or stored[:1]):
-        batch = {column: _column(rows, name, column, source) for column, name in names.items()}
-        if empty_rows(labels_first(batch)) is not None and not any(source.partition.values()):
-            batch = without_rows(batch, blank()[start : start + len(rows)])
-        start += len(rows)
-        yield batch
-    if start != file.metadata.num_rows:
-        raise OSError("the pages hold fewer rows than the footer says")
+    present = {column: name for column, name in names.items() if name in stored}
+    with _opened(source, [name for column, name in present.items() if not column.stays_raw]) as file:
+        blank, start = cache(partial(_blank_rows, file)), 0
+        for rows in _stream(file, list(present.values()) or stored[:1]):
+            batch = {column: _column(rows, name, column, source) for column, name in names.items()}
+            if empty_rows(labels_first(batch)) is not None and not any(source.partition.values()):
+                batch = without_rows(batch, blank()[start : start + len(rows)])
+            start += len(rows)
+            yield batch
+        if start != file.metadata.num_rows:
+            raise OSError("the pages hold fewer rows than the footer says")
 
 # %% ../../nbs/api/formats/07_parquet.ipynb #51536649
 class ParquetTable(Table):
@@ -96,18 +110,19 @@ class ParquetTable(Table):
 
     def __init__(self, sources: Sequence[Source], options: ReadOptions) -> None:
         header: list[str] = []
+        self._stored: list[list[str]] = []
         for source in sources:
             with _opened(source) as file:
-                for names in (file.schema_arrow.names, source.partition):
-                    known = set(map(folded, header))
-                    header += [name for name in names if folded(name) not in known]
+                self._stored.append(file.schema_arrow.names)
+            for names in (self._stored[-1], source.partition):
+                known = set(map(folded, header))
+                header += [name for name in names if folded(name) not in known]
         super().__init__(header, options)
         self._sources = sources
 
     def batches(self) -> Iterator[Batch]:
-        for source in self._sources:
-            with _opened(source) as file:
-                yield from _batches(file, source, self.columns)
+        for source, stored in zip(self._sources, self._stored, strict=True):
+            yield from _batches(source, stored, self.columns)
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         return list(islice(self._whole_rows(), self.columns.sample_size))
