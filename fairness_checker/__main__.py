@@ -29,7 +29,7 @@ def _main() -> None:
     except Exception as error:  # Python would exit with 1, which means a failed gate
         give_up(OUT_OF_MEMORY if memory_ran_out(error) else f"the installation is broken: {error!a}")
     try:
-        cli(prog_name="fairness-checker")
+        cli(prog_name="fairness-checker", windows_expand_args=False)
     finally:
         gc.freeze()
 
