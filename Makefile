@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 BIN := $(VENV)/bin
+PYTEST := pytest --numprocesses auto --dist loadfile
+FLOORS := $(shell sed -n '/^requirements/,/^$$/s/>=/==/p' settings.ini)
 
-.PHONY: help demo course test test-cluster export outputs lint format quarto docs readme bench coverage-study clean
+.PHONY: help demo course quick test test-floors test-python test-cluster export outputs lint format quarto docs readme bench coverage-study clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -32,8 +34,25 @@ demo: $(VENV)/.base ## Run the check on a bundled example, which fails it
 course: $(VENV)/.notebooks ## Open the first lesson in JupyterLab
 	$(BIN)/jupyter lab --ServerApp.root_dir=nbs nbs/learn/1_equal_opportunity.ipynb
 
+quick: export ## Export, then run the source notebooks and the tests that start no process
+	$(BIN)/nbdev-test nbs/api
+	$(BIN)/$(PYTEST) --quiet $(foreach name,notebooks process windows,--ignore tests/test_$(name).py)
+
 test: $(VENV)/.dev ## Run pytest over the notebooks and tests/
-	$(BIN)/pytest
+	$(BIN)/$(PYTEST)
+
+# Test in a new environment that also has the packages $(1). What the notebooks print depends on versions, and is left out.
+define test_afresh
+	$(PYTHON) -m venv --clear .venvs/$@
+	.venvs/$@/bin/pip install --quiet --editable '.[test]' $(1)
+	.venvs/$@/bin/$(PYTEST) --ignore tests/test_notebooks.py
+endef
+
+test-floors: ## Test on the oldest dependencies that settings.ini allows (PYTHON must be 3.11)
+	$(call test_afresh,$(FLOORS))
+
+test-python: ## Test on another Python with the newest dependencies: make test-python PYTHON=python3.15
+	$(call test_afresh)
 
 test-cluster: $(VENV)/.cluster ## Test on a local Dask cluster and Spark session (needs Java 17)
 	$(BIN)/pytest -m cluster
@@ -81,4 +100,4 @@ coverage-study: $(VENV)/.dev ## Simulate how often the intervals hold the truth,
 	$(BIN)/python benchmarks/false_alarms.py
 
 clean: ## Remove everything that make has built
-	rm -rf $(VENV) .quarto-env .bench-data _docs _proc build dist *.egg-info
+	rm -rf $(VENV) .venvs .quarto-env .bench-data _docs _proc build dist *.egg-info

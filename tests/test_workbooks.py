@@ -53,6 +53,8 @@ def with_formulas(*values):
 
 @pytest.mark.parametrize("writer", [*WRITERS, "xlwt", "odf"])
 def test_every_format(write, writer):
+    if writer == "odf" and pd.__version__.startswith("2.1."):
+        pytest.skip("this pandas writes text where the format allows only a number")
     assert count_outcomes(write(saved(ROWS, writer))) == COUNTS
 
 

@@ -14,7 +14,9 @@ jobs:
           fetch-depth: 0 # pip clones this checkout
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: | # .ci/run tests on both, and the last is the default
+            3.15
+            3.11
       - uses: actions/setup-java@v6
         with:
           distribution: temurin
