@@ -146,6 +146,12 @@ def test_the_users_matplotlib_settings_do_not_reach_a_report(tmp_path):
     assert ">north (n=3)<" in (tmp_path / "a.html").read_text()
 
 
+def test_a_dependencys_deprecations_are_not_shown(tmp_path):
+    """The oldest matplotlib sets some off in the newest pyparsing, and they are `UserWarning`s too."""
+    done = shell("check audit --file d.csv --threshold 0.5 --output a.html", tmp_path)
+    assert (done.returncode, "deprecated" in done.stderr) == (0, False)
+
+
 def test_a_terminal_that_lacks_a_character():
     environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
     content = CSV.replace("north", "北").encode()

@@ -53,6 +53,7 @@ def _plain_warnings() -> Iterator[None]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("ignore", DeprecationWarning)  # one dependency's notice to another may be both
         warnings.showwarning = show
         yield
 
