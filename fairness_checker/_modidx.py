@@ -593,6 +593,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                       'fairness_checker/_formats/json_lines.py'),
                                                       'fairness_checker._formats.json_lines._objects': ( 'api/formats/json_lines.html#_objects',
                                                                                                          'fairness_checker/_formats/json_lines.py'),
+                                                      'fairness_checker._formats.json_lines._quotes': ( 'api/formats/json_lines.html#_quotes',
+                                                                                                        'fairness_checker/_formats/json_lines.py'),
                                                       'fairness_checker._formats.json_lines._record': ( 'api/formats/json_lines.html#_record',
                                                                                                         'fairness_checker/_formats/json_lines.py'),
                                                       'fairness_checker._formats.json_lines._require_objects': ( 'api/formats/json_lines.html#_require_objects',

@@ -109,7 +109,7 @@ def _value(depth: int) -> str:
     return rf"{_SCALAR}|\[{_several(f'(?:{inner})')}\]|{_record(inner)}"
 
 
-_LINES = [rf"^(?: *(?:{_record(_value(depth))} *)?\r?\n)*$" for depth in (0, 1, 3)]  # a short one is quick to compile
+_LINES = [rf"^(?: *(?:{_record(_value(depth))} *)?\r?\n)*$" for depth in range(4)]  # a short one is quick to compile
 
 
 def _require_objects(block: bytes, text: Bytes) -> None:
@@ -118,16 +118,23 @@ def _require_objects(block: bytes, text: Bytes) -> None:
     require(block.isascii() or block.decode(errors="ignore").encode() == block)
 
 # %% ../../nbs/api/formats/08_json_lines.ipynb #1c13d9e3
+def _quotes(text: Bytes) -> Places:
+    """Where the quotes that are not escaped stand."""
+    is_quote, slashes = text == QUOTE, np.flatnonzero(text == ord("\\"))
+    run_starts = np.maximum.accumulate(np.where(text[slashes - 1] == ord("\\"), 0, slashes))
+    is_quote[slashes[(slashes - run_starts) % 2 == 0] + 1] = False
+    return np.flatnonzero(is_quote)
+
+# %% ../../nbs/api/formats/08_json_lines.ipynb #a7d29d89
 class _Keys(NamedTuple):
     starts: Places  # the opening quote
     colons: Places
     limits: Places  # where the next key starts
 
 
-def _keys(block: bytes, text: Bytes) -> _Keys:
+def _keys(text: Bytes) -> _Keys:
     """The keys of the top level."""
-    bare = block.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in block else block
-    quotes = np.flatnonzero(np.frombuffer(bare, np.uint8) == QUOTE)
+    quotes = _quotes(text)
     starts, colons = quotes[::2], quotes[1::2] + 1
     is_key = text[colons] == ord(":")
     starts, colons = starts[is_key], colons[is_key]
@@ -164,7 +171,7 @@ def fast_batch(block: bytes, columns: Columns) -> tuple[Batch, int]:
     """The rows of `block` and its number of lines. Raise `Doubt` if the definition has to read it."""
     text = np.frombuffer(block, np.uint8)
     _require_objects(block, text)
-    keys, line_ends = _keys(block, text), np.flatnonzero(text == LINE_FEED)
+    keys, line_ends = _keys(text), np.flatnonzero(text == LINE_FEED)
     require(len(keys.starts))
     names, codes = _decoded(cells_between(text, keys.starts, keys.colons))
     batch = {}
