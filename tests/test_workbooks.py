@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from itertools import zip_longest
 
 import openpyxl
 import pandas as pd
@@ -29,7 +30,8 @@ def saved(rows, writer):
         return file.getvalue()
     with pd.ExcelWriter(file := io.BytesIO(), engine=writer) as book:
         pd.DataFrame({"about": ["=1+1"]}).to_excel(book, sheet_name="Notes")
-        pd.DataFrame(rows).to_excel(book, sheet_name="May", startrow=2, startcol=2, index=False, header=False)
+        padded = list(zip(*zip_longest(*rows), strict=True))
+        pd.DataFrame(padded).to_excel(book, sheet_name="May", startrow=2, startcol=2, index=False, header=False)
     return file.getvalue()
 
 

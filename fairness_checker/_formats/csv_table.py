@@ -70,9 +70,12 @@ def _inside_quotes(text: Bytes, is_end: Marks) -> Marks | None:
 # %% ../../nbs/api/formats/06_csv_table.ipynb #31c3efb2
 def _rows(text: Bytes, ends: Places, lines: int, width: int) -> tuple[Places, Places]:
     """Where each row starts, and where its fields end, in a table with a column for each."""
-    last = np.arange(width - 1, len(ends), width)
-    if len(ends) != lines * width or (text.take(ends[last]) != LINE_FEED).any():
-        last = np.flatnonzero(text.take(ends) == LINE_FEED)
+    line_ends = ends[width - 1 :: width].copy()
+    if len(ends) == lines * width and (text.take(line_ends) == LINE_FEED).all():
+        starts = np.append(0, line_ends[:-1] + 1)
+        if (line_ends - starts >= width).all():
+            return starts, ends.reshape(-1, width)
+    last = np.flatnonzero(text.take(ends) == LINE_FEED)
     line_ends, widths = ends.take(last), np.diff(last, prepend=-1)
     starts = np.append(0, line_ends[:-1] + 1)
     filled = line_ends - starts >= widths

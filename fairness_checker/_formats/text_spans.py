@@ -80,3 +80,4 @@ def attempts(blocks: Iterable[bytes], fast: Callable[[bytes], tuple[Batch, int]]
             if len(ahead) > workers + 1:
                 yield ahead.popleft()
         yield from ahead
+    pa.system_memory_pool().release_unused()  # or what the workers freed would add to the peak of judging

@@ -186,7 +186,7 @@ class _SheetTable(Table):
     def _filled_rows(self) -> Iterator[Sequence[object]]:
         blank = 0
         for number, row in enumerate(chain(self._first, self._rest), start=self._header_row + 1):
-            if any(map(cell_text, row)) or number in (self._errors or ()):
+            if float in map(type, row) or any(map(cell_text, row)) or number in (self._errors or ()):
                 yield row
             else:
                 blank += 1
