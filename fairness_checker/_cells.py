@@ -7,20 +7,20 @@ __all__ = ['Cell', 'Cells', 'slices_of', 'cells_of', 'Reading', 'require_people'
 
 # %% ../nbs/api/05_cells.ipynb #bf445e16
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
-from ._core.confusion import LABELS, Weights, confusion, corners_of, weights_of
+from ._core.confusion import CORNERS, LABELS, Weights, confusion, corners_of, weights_of
 from ._core.findings import Finding
 from ._core.messages import counted, listing, option, quoted
 from ._core.names import natural, slice_name
 from ._core.options import ReadOptions
 from .counts import Tally
 from .errors import InputError
-from .provenance import Provenance
+from .provenance import DroppedRows, Provenance
 
 # %% ../nbs/api/05_cells.ipynb #2cfc6dcf
 class Cell(NamedTuple):
@@ -35,26 +35,42 @@ class Cell(NamedTuple):
     lacks: frozenset[str] = frozenset()  # the roles whose value is missing, for which the cell is dropped
 
 # %% ../nbs/api/05_cells.ipynb #d2482efe
-def _tally_of(cells: Iterable[Cell], record: Provenance, exact_groups: bool, weighted: bool) -> Tally:
+_SIZES = frozenset({"count", "weight", *CORNERS})
+
+
+def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
+    dropped, shown = Counter[str](), []
+    for group, decision, outcome, people, weights, unsized in (
+        (*cell[:5], bool(cell.lacks & _SIZES)) for cell in cells
+    ):
+        dropped[group or ""] += people
+        if unsized or (people and (decision, outcome, weights) != (None, None, None)):
+            shown.append(
+                DroppedRows(
+                    group=group, decision=decision, outcome=outcome, people=people, weights=weights, unsized=unsized
+                )
+            )
+    return {"dropped": dict(sorted(dropped.items())), "dropped_rows": shown}
+
+
+def _tally_of(cells: Sequence[Cell], record: Provenance, exact_groups: bool, weighted: bool) -> Tally:
     people: defaultdict[str, list[int]] = defaultdict(lambda: [0] * 4)
     weights: defaultdict[str, list[Weights]] = defaultdict(lambda: [Weights()] * 4)
-    dropped, weightless = Counter[str](), 0
-    for cell in cells:
-        if cell.lacks:
-            dropped[cell.group or ""] += cell.people
-        elif cell.group is None:  # a stored tally does not know whose rows weighed 0
+    weightless = 0
+    for cell in (cell for cell in cells if not cell.lacks):
+        if cell.group is None:  # a stored tally does not know whose rows weighed 0
             weightless += cell.people
-        else:
-            counts, corner = people[cell.group], LABELS.index((cell.decision, cell.outcome))
-            if cell.weights and not cell.weights.total:
-                weightless += cell.people
-                continue
-            counts[corner] += cell.people
-            if cell.weights:
-                weights[cell.group][corner] += cell.weights
+            continue
+        counts, corner = people[cell.group], LABELS.index((cell.decision, cell.outcome))
+        if cell.weights and not cell.weights.total:
+            weightless += cell.people
+            continue
+        counts[corner] += cell.people
+        if cell.weights:
+            weights[cell.group][corner] += cell.weights
     groups = {name: confusion(counts, weights[name] if weighted else None) for name, counts in people.items()}
-    lost = {"dropped": dict(sorted(dropped.items())), "rows_of_weight_zero": weightless}
-    return Tally(groups, exact_groups=exact_groups, provenance=record.model_copy(update=lost))
+    lost = _record_of_dropped(cell for cell in cells if cell.lacks) | {"rows_of_weight_zero": weightless}
+    return Tally(groups, exact_groups=exact_groups, provenance=Provenance.model_validate(dict(record) | lost))
 
 # %% ../nbs/api/05_cells.ipynb #53bdb597
 _Key = TypeVar("_Key", bound=Hashable)
@@ -71,6 +87,7 @@ class Cells:
     weighted: bool = False
     model: str | None = None
     slice: str | None = None
+    unplaced: Tally | None = None  # if some rows have no slice: those, as the dropped rows of all the slices together
 
     @cached_property
     def tally(self) -> Tally:
@@ -93,8 +110,11 @@ class Cells:
 def slices_of(table: Cells) -> list[Cells]:
     """The parts of `table` that are judged apart."""
     parts = {values: part for values, part in table.split(attrgetter("slice")).items() if values}
+    unplaced = None
+    if any(cell.slice is None for cell in table.cells):
+        unplaced = replace(table, cells=[cell for cell in table.cells if cell.slice is None or not cell.lacks]).tally
     ordered = sorted(parts, key=lambda values: (list(map(natural, values)), values))
-    return [replace(parts[values], slice=slice_name(values)) for values in ordered] or [table]
+    return [replace(parts[values], slice=slice_name(values), unplaced=unplaced) for values in ordered] or [table]
 
 # %% ../nbs/api/05_cells.ipynb #0a9fd8f6
 def cells_of(tally: Tally, attribute: str) -> Cells:
@@ -104,8 +124,9 @@ def cells_of(tally: Tally, attribute: str) -> Cells:
         weights = weights_of(counts) if tally.weighted else [None] * 4
         for labels, people, weight in zip(LABELS, corners_of(counts), weights, strict=True):
             cells.append(Cell(name, *labels, people, weight))
-    unknown = frozenset({"prediction", "actual"})
-    cells += [Cell(name or None, None, None, people, lacks=unknown) for name, people in record.dropped.items()]
+    for rows in record._every_dropped():
+        lacks = _SIZES if rows.unsized else frozenset({"something"})
+        cells.append(Cell(rows.group, rows.decision, rows.outcome, rows.people, rows.weights, lacks=lacks))
     cells.append(Cell(None, None, None, record.rows_of_weight_zero))
     return Cells(attribute, cells, record, tally.exact_groups, tally.weighted)
 

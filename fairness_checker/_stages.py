@@ -13,7 +13,7 @@ from ._core.options import Policy, ReadOptions, Settings
 from ._judging.metric import judge_metric
 from ._reading.policy_file import read_baseline
 from ._reading.sources import read
-from ._reports.findings import warnings_for
+from ._reports.findings import DROPPED_MATTER, notes_for, warnings_for
 from ._results import Audit, FairnessReport, Proposal
 from .counts import Tally
 from .errors import FairnessWarning, InputError
@@ -37,8 +37,8 @@ def check(tally: Tally, source: str, metric: str, policy: Policy) -> tuple[Fairn
     """The verdict on `metric` for the counts from `source`, and the findings that go with it."""
     with errors_prefixed_with(source):
         report, findings = judge_metric(tally, metric, policy)
-    warn(warnings_for(findings))
-    return report, findings
+    warn(warnings_for(findings) + notes_for(findings, *DROPPED_MATTER))
+    return report, [found for found in findings if found.kind not in DROPPED_MATTER]
 
 # %% ../nbs/api/06_stages.ipynb #b7fce275
 def audit(source: object, settings: Settings, baseline: Audit | None = None, *, whole: bool = False) -> Audit:

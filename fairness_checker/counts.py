@@ -9,7 +9,7 @@ __all__ = ['Tally', 'Confusion', 'WeightedConfusion', 'Weights']
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
@@ -121,15 +121,15 @@ class _StoredGroup(BaseModel, strict=True, defer_build=True):
 class _StoredTally(BaseModel, defer_build=True):
     """The JSON of a tally."""
 
-    schema_version: Literal[1, 2]
+    schema_version: Literal[1, 2, 3]
     groups: list[_StoredGroup]
     exact_groups: bool = False
     provenance: Provenance = Field(default_factory=Provenance)
 
     @model_validator(mode="after")
-    def _weights_match_the_version(self) -> Self:
+    def _content_matches_the_version(self) -> Self:
         weighted = {group.weights is not None for group in self.groups} or {"weight" in self.provenance.columns}
-        if weighted != {self.schema_version == 2}:
+        if weighted != {self.schema_version == 2} and self.schema_version < 3:
             raise ValueError("schema 2 has weights in every group, and schema 1 in none")
         return self
 
@@ -139,10 +139,10 @@ def _tally_to_json(spelled: Mapping[str, Confusion], exact_groups: bool, provena
     groups = [
         _StoredGroup.model_validate(record_of(counts) | {"name": name}) for name, counts in sorted(spelled.items())
     ]
-    stored = _StoredTally(
-        schema_version=2 if weighted else 1, groups=groups, exact_groups=exact_groups, provenance=provenance
-    )
-    return stored.model_dump_json(indent=2, exclude=None if weighted else {"groups": {"__all__": {"weights"}}})
+    version: Literal[1, 2, 3] = 3 if provenance.dropped_rows else 2 if weighted else 1
+    stored = _StoredTally(schema_version=version, groups=groups, exact_groups=exact_groups, provenance=provenance)
+    unused: Any = {"groups": {"__all__": set() if weighted else {"weights"}}}
+    return stored.model_dump_json(indent=2, exclude=unused | {"provenance": {"dropped_rows"} if version < 3 else set()})
 
 # %% ../nbs/api/02_counts.ipynb #f90274f0
 _DECISIONS = ("predicted_positive", "predicted_negative")

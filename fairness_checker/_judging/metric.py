@@ -13,7 +13,8 @@ from .._core.findings import Finding, finding
 from .._core.messages import option, quoted
 from .._core.options import Policy
 from .._core.rule import Comparison, Rate, metric_name
-from .hints import hints
+from .dropped import dropped_finding
+from .hints import hints, unknown_group_findings
 from .._results import FairnessReport, GroupMetric
 from ..counts import Tally
 from ..errors import InputError
@@ -79,4 +80,6 @@ def judge_metric(tally: Tally, metric: str, policy: Policy) -> tuple[FairnessRep
         threshold=policy.threshold,
         ratio=comparison.against(comparison.ratio, policy.threshold),
     )
-    return report, verdict_findings(comparison) + (hints(tally, report.overall_pass, policy) if outcomes else [])
+    findings = verdict_findings(comparison) + unknown_group_findings(comparison, policy.threshold)
+    findings += filter(None, [dropped_finding(tally, comparison, policy)])
+    return report, findings + (hints(tally, report.overall_pass, policy) if outcomes else [])

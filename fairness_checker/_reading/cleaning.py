@@ -75,14 +75,34 @@ def clean_cells(cut: Cut, raws: Iterable[RawCell], meanings: Meanings) -> Iterat
         yield list(_cleaned(raw, dict(zip(roles, values, strict=True)), keys))
 
 # %% ../../nbs/api/reading/01_cleaning.ipynb #b81f1309
-def _refusal_of_missing(cut: Cut, raws: Sequence[RawCell], meanings: Meanings) -> InputError:
+def _outcomes_follow_decisions(cells: Iterable[Cell]) -> str:
+    """What to say first if the rows of one decision lack their outcome far more often than the rest."""
+    everyone, unseen = Counter[bool | None](), Counter[bool | None]()
+    for cell in cells:
+        everyone[cell.decision] += cell.people
+        unseen[cell.decision] += cell.people if cell.outcome is None else 0
+    share = {decision: unseen[decision] / (everyone[decision] or 1) for decision in (False, True)}
+    seen, hidden = sorted(share, key=share.__getitem__)
+    if not everyone[seen] or share[hidden] - share[seen] < 0.2 or unseen[hidden] < (3 if share[hidden] == 1 else 10):
+        return ""
+    return (
+        f"The missing outcomes go with the decision: {share[hidden]:.0%} of those with a "
+        f"{'positive' if hidden else 'negative'} decision have none, against {share[seen]:.0%} of the others. Dropping "
+        f"them, or filling in one value, "
+        f"{'would pass any model' if share[hidden] >= 0.9 else 'can pass a failing model'}. The demographic-parity "
+        f"command needs no outcomes, and the lesson 'What the data cannot show' has a remedy.\n"
+    )
+
+
+def _refusal_of_missing(cut: Cut, raws: Sequence[RawCell], meanings: Meanings, cells: Iterable[Cell]) -> InputError:
     rows = {
         column.name: sum(raw.rows for raw in raws if meanings[column].get(raw.texts[at]) is None)
         for at, column in enumerate(cut)
     }
     where = joined([f"{counted(number, 'row')} of column {quoted(name)}" for name, number in rows.items() if number])
     return InputError(
-        f"a value is missing in {where}.\nFill them in, or leave those rows out with {option('drop_missing')}."
+        f"a value is missing in {where}.\n{_outcomes_follow_decisions(cells)}"
+        f"Fill them in, or leave those rows out with {option('drop_missing')}."
     )
 
 # %% ../../nbs/api/reading/01_cleaning.ipynb #a3f11855
@@ -113,7 +133,7 @@ def clean_table(cut: Cut, raws: Sequence[RawCell], meanings: Meanings, table: Ta
         _provenance(cut, meanings, table, source),
     )
     if not table.options.drop_missing and any(cell.lacks for cell in cells):
-        raise _refusal_of_missing(cut, raws, meanings)
+        raise _refusal_of_missing(cut, raws, meanings, cells)
     model = cut[1].name if len(table.columns.of("prediction")) > 1 else None
     return Cells(cut[0].name, cells, record, table.options.exact_groups, "weight" in record.columns, model)
 

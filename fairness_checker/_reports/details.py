@@ -18,7 +18,7 @@ from .._core.rule import ACCURACY, BASE_RATE, NEGATIVE, SMALL
 from .audit_words import entry_name, outcome_word, phrases_of
 from .blocks import Block, Bullets, Document, Grid, Paragraph
 from .metric_text import label_sides
-from .numbers import as_percent, ratio_with_interval, with_interval
+from .numbers import as_percent, ratio_text, ratio_with_interval, with_interval
 from .opening import GATES, comparison_grid, opening, title_of
 from .._results import AttributeAudit, Audit, AuditSettings, BaselineComparison, GroupAudit, SignedGap
 
@@ -37,6 +37,11 @@ def _comparisons(entry: AttributeAudit, report: Audit) -> Grid:
     }
     rows = [
         ["Equal opportunity ratio", ratio_with_interval(verdict.ratio, verdict.ratio_interval, threshold)],
+        *(
+            [["Range, given the dropped rows", " to ".join(ratio_text(end, threshold) for end in verdict.ratio_range)]]
+            if verdict.ratio_range
+            else []
+        ),
         *([name, with_interval(gap.gap, gap.gap_interval, ".4f") if gap else "n/a"] for name, gap in gaps.items()),
         ["Demographic parity ratio", f"{entry.demographic_parity_ratio:.4f}"],
         ["Accuracy", f"{entry.accuracy:.4f}"],

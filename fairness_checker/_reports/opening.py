@@ -13,9 +13,18 @@ import numpy as np
 
 from .._core.findings import Finding
 from .._core.messages import aside, for_command_line, joined, listing, printable, quoted
-from .audit_words import Shares, entry_name, headline, outcome_word, phrases_of, waiver_words
+from fairness_checker._reports.audit_words import (
+    Phrases,
+    Shares,
+    entry_name,
+    found_in,
+    headline,
+    outcome_word,
+    phrases_of,
+    waiver_words,
+)
 from .blocks import Block, Bullets, Grid, Paragraph, words_in
-from .findings import more_needed, notes_for
+from .findings import DROPPED_MATTER, RECOVER, dropped_words, more_needed, notes_for
 from .numbers import as_percent, ratio_text
 from .._results import AttributeAudit, Audit, severity
 
@@ -40,8 +49,16 @@ GATES = {"equal_opportunity": "Equal opportunity", "max_odds_gap": "Equalized-od
 def _how_sure(entry: AttributeAudit) -> str:
     if entry.equal_opportunity.ratio_interval is None:
         return "Nothing was compared: only one group has enough such people."
+    if found_in(entry, "dropped_unlike", "no_misses"):
+        return "This data cannot show the true ratio."
     unsure = entry.equal_opportunity.evidence == "inconclusive"
     return "Another sample could give the other result." if unsure else "The result is unlikely to be chance."
+
+
+def _unseen(entry: AttributeAudit, phrases: Phrases) -> Iterator[str]:
+    if found := found_in(entry, "dropped_harmless", *DROPPED_MATTER):
+        yield dropped_words(found, phrases.got)
+    yield from notes_for(entry.findings, "no_misses")
 
 
 def _exceptions(entry: AttributeAudit) -> Iterator[str]:
@@ -69,7 +86,11 @@ def _verdict(entry: AttributeAudit, report: Audit, in_full: bool) -> Paragraph:
         )
         sentences.append(f"Under it: {shares.under_the_line()}." if shares.under else "No group is under it.")
     lead = f"{entry_name(entry, report.settings)}: {outcome_word(entry.outcome)}."
-    return Paragraph(" ".join([*sentences, _how_sure(entry), *_exceptions(entry)]), lead, entry.outcome)
+    return Paragraph(
+        " ".join([*sentences, _how_sure(entry), *_unseen(entry, shares.phrases), *_exceptions(entry)]),
+        lead,
+        entry.outcome,
+    )
 
 # %% ../../nbs/api/reports/05_opening.ipynb #25cb0422
 def comparison_grid(
@@ -115,6 +136,8 @@ def _steps_for_doubts(report: Audit) -> Iterator[str]:
             if len(report.warnings) == 1
             else f"Read the {len(report.warnings):,} warnings below."
         )
+    if any(found_in(entry, *DROPPED_MATTER) for entry in report.attributes):
+        yield RECOVER
     if wrong_side := [name for name, _ in _with("other_side_fails", report)]:
         names = joined(wrong_side, 2)
         yield f"If a positive decision is a harm, run again with --favourable negative: {names} would fail."
