@@ -13,7 +13,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
-from ._core.confusion import CORNERS, LABELS, Weights, confusion, corners_of, weights_of
+from ._core.confusion import CORNERS, LABELS, IdSums, Weights, confusion, corners_of, ids_of, weights_of
 from ._core.findings import Finding
 from ._core.messages import counted, listing, option, quoted
 from ._core.names import natural, slice_name
@@ -33,6 +33,7 @@ class Cell(NamedTuple):
     weights: Weights | None = None
     slice: tuple[str, ...] | None = ()  # a value for each `by` column
     lacks: frozenset[str] = frozenset()  # the roles whose value is missing, for which the cell is dropped
+    ids: IdSums | None = None  # of its whole group in its slice or, without a group, of the whole slice
 
 # %% ../nbs/api/05_cells.ipynb #d2482efe
 _SIZES = frozenset({"count", "weight", *CORNERS})
@@ -56,8 +57,11 @@ def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
 def _tally_of(cells: Sequence[Cell], record: Provenance, exact_groups: bool, weighted: bool) -> Tally:
     people: defaultdict[str, list[int]] = defaultdict(lambda: [0] * 4)
     weights: defaultdict[str, list[Weights]] = defaultdict(lambda: [Weights()] * 4)
-    weightless = 0
+    ids, weightless = defaultdict[str | None, IdSums](IdSums), 0
     for cell in (cell for cell in cells if not cell.lacks):
+        if cell.ids:
+            ids[cell.group] += cell.ids
+            continue
         if cell.group is None:  # a stored tally does not know whose rows weighed 0
             weightless += cell.people
             continue
@@ -68,8 +72,15 @@ def _tally_of(cells: Sequence[Cell], record: Provenance, exact_groups: bool, wei
         counts[corner] += cell.people
         if cell.weights:
             weights[cell.group][corner] += cell.weights
-    groups = {name: confusion(counts, weights[name] if weighted else None) for name, counts in people.items()}
-    lost = _record_of_dropped(cell for cell in cells if cell.lacks) | {"rows_of_weight_zero": weightless}
+    by_id = record.ids is not None
+    groups = {
+        name: confusion(counts, weights[name] if weighted else None, ids[name] if by_id else None)
+        for name, counts in people.items()
+    }
+    lost = _record_of_dropped(cell for cell in cells if cell.lacks) | {
+        "rows_of_weight_zero": weightless,
+        "ids": ids[None].ids[-1] if by_id else None,
+    }
     return Tally(groups, exact_groups=exact_groups, provenance=Provenance.model_validate(dict(record) | lost))
 
 # %% ../nbs/api/05_cells.ipynb #53bdb597
@@ -93,6 +104,11 @@ class Cells:
     def tally(self) -> Tally:
         """The complete cells, by group."""
         return _tally_of(self.cells, self.record, self.exact_groups, self.weighted)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows have neither weights nor ids."""
+        return not self.weighted and self.record.ids is None
 
     @property
     def people(self) -> int:
@@ -124,10 +140,12 @@ def cells_of(tally: Tally, attribute: str) -> Cells:
         weights = weights_of(counts) if tally.weighted else [None] * 4
         for labels, people, weight in zip(LABELS, corners_of(counts), weights, strict=True):
             cells.append(Cell(name, *labels, people, weight))
+        cells += [Cell(name, None, None, 0, ids=ids)] if (ids := ids_of(counts)) else []
     for rows in record._every_dropped():
         lacks = _SIZES if rows.unsized else frozenset({"something"})
         cells.append(Cell(rows.group, rows.decision, rows.outcome, rows.people, rows.weights, lacks=lacks))
     cells.append(Cell(None, None, None, record.rows_of_weight_zero))
+    cells += [Cell(None, None, None, 0, ids=IdSums(ids=(0, 0, record.ids)))] if record.ids else []
     return Cells(attribute, cells, record, tally.exact_groups, tally.weighted)
 
 # %% ../nbs/api/05_cells.ipynb #36f37944

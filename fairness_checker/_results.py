@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from ._core.confusion import Confusion, Weights, confusion_of
+from ._core.confusion import Confusion, IdSums, Weights, confusion_of
 from ._core.findings import Finding
 from ._core.messages import listing, quoted, table_html
 from ._core.options import Policy, Proportion, TableOptions, Waiver
@@ -121,6 +121,7 @@ class GroupAudit(Result):
     fp: int = about("False positives.")
     tn: int = about("True negatives.")
     weights: dict[str, Weights] | None = about("The weights of each of the four; null without weights.", default=None)
+    ids: IdSums | None = about("The sums by id, which hold no id; null without `id_col`.", default=None)
     tpr: float | None = about(
         "The share of actual positives who got a positive decision; on the negative side, the TNR."
     )
@@ -135,7 +136,7 @@ class GroupAudit(Result):
     shortfall: int | None = about("The fewest extra true positives that would reach that line; null with weights.")
     label_margin: int | None = about(
         "The fewest recorded negatives who, if really positive, would flip the plain verdict; "
-        "null if none would, or with weights.",
+        "null if none would, or with weights or ids.",
         default=None,
     )
     tpr_vs_reference: SignedGap | None = about("The TPR minus the reference group's.", default=None)
@@ -149,7 +150,7 @@ class GroupAudit(Result):
 
     @property
     def counts(self) -> Confusion:
-        """The four counts, with their weights."""
+        """The four counts, with their weights and sums by id."""
         return confusion_of(self)
 
     @property
@@ -288,6 +289,7 @@ class AttributeAudit(Result):
     left_out: list[GroupAudit] = about("The groups under `min_positives`. They leave only the comparison of TPRs.")
     rows_read: int = about("The rows used, dropped, or of weight 0. With a count column, these are people.")
     rows_used: int = about("The rows counted, including those of groups that were left out.")
+    ids: int | None = about("How many different ids those rows have; null without `id_col`.", default=None)
     rows_dropped: int = about("The rows left out for a missing value.")
     dropped_by_group: dict[str, int] = about("The same by group. An empty name stands for no group.")
 

@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core.confusion import Confusion, WeightedConfusion, corners_of
+from ._core.confusion import Confusion, corners_of, extras_of
 from ._core.limits import alpha_of
 from .errors import InputError
 
 # %% ../nbs/api/03_bootstrap.ipynb #b5cc645e
 def _resampled_rates(group: Confusion, resamples: int, random: np.random.Generator) -> NDArray[np.float64]:
     """A row of TPRs and a row of FPRs, with NaN where undefined."""
-    if isinstance(group, WeightedConfusion):
-        raise InputError("The bootstrap has no weighted form. Use the default intervals, which have.")
+    if any(extras_of(group)):
+        raise InputError("The bootstrap has no weighted form, nor one for ids. Use the default intervals, which have.")
     shares = np.array(corners_of(group)) / max(group.rows, 1)
     tp, fn, fp, tn = random.multinomial(group.rows, shares, size=resamples).T
     with np.errstate(invalid="ignore"):

@@ -9,7 +9,7 @@ __all__ = ['Tally', 'Confusion', 'WeightedConfusion', 'Weights']
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
@@ -17,16 +17,20 @@ from fairness_checker._core.confusion import (
     CORNERS,
     Confusion,
     Decisions,
+    IdSums,
     WeightedConfusion,
     Weights,
     confusion_of,
     corners_of,
+    extras_of,
+    ids_of,
     record_of,
     weights_of,
 )
 from ._core.counted_twice import CountRow, is_stacked, stacked_words, total_among, totals_row
 from ._core.messages import listing, parse_stored, quoted, table_html, warn
 from ._core.names import MAX_GROUPS, merge_warning, merged_names, places_of, positions, visible_merges
+from ._core.rule import SELECTION
 from ._core.values import cell_text, folded
 from .errors import InputError
 from .provenance import LabelMapping, Provenance
@@ -46,8 +50,8 @@ def _summed(pairs: Iterable[tuple[str, Confusion]]) -> dict[str, Confusion]:
         groups[name] = groups[name] + counts if name in groups else counts
     if len(groups) > MAX_GROUPS:
         raise InputError(f"There are more than {MAX_GROUPS:,} groups, which is the limit.")
-    if len({isinstance(counts, WeightedConfusion) for counts in groups.values()}) > 1:
-        raise InputError("These counts cannot be added: only some were counted with weights.")
+    if len(set(map(extras_of, groups.values()))) > 1:
+        raise InputError("These counts cannot be added: only some were counted with weights, or with ids.")
     return groups
 
 # %% ../nbs/api/02_counts.ipynb #1bd78e58
@@ -116,6 +120,7 @@ class _StoredGroup(BaseModel, strict=True, defer_build=True):
     fp: NonNegativeInt
     tn: NonNegativeInt
     weights: dict[str, Weights] | None = None
+    ids: IdSums | None = None
 
 
 class _StoredTally(BaseModel, defer_build=True):
@@ -131,6 +136,8 @@ class _StoredTally(BaseModel, defer_build=True):
         weighted = {group.weights is not None for group in self.groups} or {"weight" in self.provenance.columns}
         if weighted != {self.schema_version == 2} and self.schema_version < 3:
             raise ValueError("schema 2 has weights in every group, and schema 1 in none")
+        if any((group.ids is None) != (self.provenance.ids is None) for group in self.groups):
+            raise ValueError("a tally with ids has their sums in every group, and their number in its provenance")
         return self
 
 # %% ../nbs/api/02_counts.ipynb #852d9506
@@ -139,10 +146,10 @@ def _tally_to_json(spelled: Mapping[str, Confusion], exact_groups: bool, provena
     groups = [
         _StoredGroup.model_validate(record_of(counts) | {"name": name}) for name, counts in sorted(spelled.items())
     ]
-    version: Literal[1, 2, 3] = 3 if provenance.dropped_rows else 2 if weighted else 1
+    version: Literal[1, 2, 3] = 3 if provenance.dropped_rows or provenance.ids is not None else 2 if weighted else 1
     stored = _StoredTally(schema_version=version, groups=groups, exact_groups=exact_groups, provenance=provenance)
-    unused: Any = {"groups": {"__all__": set() if weighted else {"weights"}}}
-    return stored.model_dump_json(indent=2, exclude=unused | {"provenance": {"dropped_rows"} if version < 3 else set()})
+    unused = {*(() if weighted else ["weights"]), *(["ids", "dropped_rows"] if version < 3 else ())}
+    return stored.model_dump_json(indent=2, exclude={"groups": {"__all__": unused}, "provenance": unused})
 
 # %% ../nbs/api/02_counts.ipynb #f90274f0
 _DECISIONS = ("predicted_positive", "predicted_negative")
@@ -182,8 +189,8 @@ def _group_text(name: object) -> str:
 def _counts_in_frame(frame: "pd.DataFrame", group_col: str) -> tuple[list[tuple[str, Confusion]], bool]:
     """The name and counts of each row, and whether they have outcomes."""
     header = [str(name) for name in frame.columns]
-    if {"tp_weight", "predicted_positive_weight"} & set(header):
-        raise InputError("A frame cannot hold a weighted tally whole. Use to_json and from_json.")
+    if {"tp_weight", "predicted_positive_weight", "distinct_ids"} & set(header):
+        raise InputError("A frame cannot hold a weighted tally whole, nor one with ids. Use to_json and from_json.")
     outcomes = bool(places_of("tp", header)) or not set(_DECISIONS) <= set(header)
     names, rows = CORNERS if outcomes else _DECISIONS, []
     for value, *cells in frame.iloc[:, positions(header, [group_col, *names])].itertuples(index=False):
@@ -221,7 +228,9 @@ class Tally(_Groups):
             (name if exact_groups and isinstance(name, str) else _group_text(name), each) for name, each in given
         )
         super().__init__(spelled, exact_groups)
-        if self.provenance.actuals is None and not self.weighted:
+        if self.provenance.ids is None and (ids := [each.ids[-1] for each in map(ids_of, self.values()) if each]):
+            self.provenance = self.provenance.model_copy(update={"ids": sum(ids)})
+        if self.provenance.actuals is None and not self.weighted and self.provenance.ids is None:
             self._groups = {name: Decisions(*corners_of(each)) for name, each in self._groups.items()}
         if provenance is None and self._merges:  # counts that have a provenance were warned about when they were read
             warn([merge_warning(self._merges)])
@@ -239,7 +248,12 @@ class Tally(_Groups):
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row per group, with the columns `group`, `tp`, `fn`, `fp` and `tn`."""
-        return _tally_to_frame(self, outcomes=self.provenance.actuals is not None, weighted=self.weighted)
+        frame = _tally_to_frame(self, outcomes=self.provenance.actuals is not None, weighted=self.weighted)
+        return (
+            frame
+            if self.provenance.ids is None
+            else frame.assign(distinct_ids=list(map(SELECTION.people, self.values())))
+        )
 
     @classmethod
     def from_dataframe(cls, df: "pd.DataFrame", *, group_col: str = "group", exact_groups: bool = False) -> Self:

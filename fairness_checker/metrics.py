@@ -112,8 +112,8 @@ def hidden_positives_to_flip(
     """
     policy = Policy.given(threshold=threshold, favourable=favourable)
     tally, side = _tally_in(source), policy.side
-    if tally.weighted:
-        raise InputError("The label margin is a number of people, and has no weighted form.")
+    if tally.weighted or tally.provenance.ids is not None:
+        raise InputError("The label margin is a number of people, and has no weighted form, nor one for ids.")
     return label_margins(compare(tally, side.opportunity), tally, side, policy.threshold)
 
 # %% ../nbs/api/13_metrics.ipynb #46700674

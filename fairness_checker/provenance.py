@@ -82,6 +82,9 @@ class Provenance(BaseModel, frozen=True):
         default=0, description="Rows skipped as a title, although they fill the wanted columns."
     )
     rows_of_weight_zero: NonNegativeInt = Field(default=0, description="Rows that were read and take no part.")
+    ids: NonNegativeInt | None = Field(
+        default=None, description="How many different ids the counted rows have, if ids were read."
+    )
     columns: dict[str, str] = Field(
         default={}, description="The other columns read, by role, such as `prediction`, `count` or `weight`."
     )
@@ -120,6 +123,8 @@ class Provenance(BaseModel, frozen=True):
     def __add__(self, other: Self) -> Self:
         if (self.actuals is None) != (other.actuals is None):
             raise InputError("These counts cannot be added: only one side was counted with outcomes.")
+        if (self.ids is None) != (other.ids is None):
+            raise InputError("These counts cannot be added: only one side was counted with ids.")
         return type(self)(
             sources=_union(self.sources, other.sources),
             group_col=self.group_col if self.names_its_attribute or other.group_col == "group" else other.group_col,
@@ -129,5 +134,6 @@ class Provenance(BaseModel, frozen=True):
             dropped_rows=self.dropped_rows + other.dropped_rows,
             rows_above_header=self.rows_above_header + other.rows_above_header,
             rows_of_weight_zero=self.rows_of_weight_zero + other.rows_of_weight_zero,
+            ids=None if self.ids is None else self.ids + (other.ids or 0),
             columns=other.columns | self.columns,
         )

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
-from .confusion import weights_of
+from .confusion import ids_of, spread_by_id, weights_of
 from .rule import Comparison
 from ..errors import InputError
 
@@ -39,6 +39,7 @@ class Sample(NamedTuple):
     misses: Floats
     miss_squares: Floats
     largest: Floats
+    by_id: Floats | None = None  # with ids, a row for each of `spread_by_id`, and one for the number of rows
 
     @property
     def groups(self) -> int:
@@ -47,6 +48,16 @@ class Sample(NamedTuple):
     @property
     def rates(self) -> Floats:
         return self.hits / (self.hits + self.misses)
+
+    def swapped(self) -> "Sample":
+        by_id = None if self.by_id is None else self.by_id[[2, 1, 0, 3, 4]]
+        return Sample(self.misses, self.miss_squares, self.hits, self.hit_squares, self.largest, by_id)
+
+    def grown(self, factors: Floats) -> "Sample":
+        """The sample with `factors` times as many people of the same kind."""
+        hits, hit_squares, misses, miss_squares = (sums * factors for sums in self[:4])
+        by_id = None if self.by_id is None else self.by_id * [factors, factors, factors, np.ones_like(factors), factors]
+        return Sample(hits, hit_squares, misses, miss_squares, self.largest, by_id)
 
 
 def sample_of_counts(hits: ArrayLike, totals: ArrayLike) -> Sample:
@@ -57,14 +68,18 @@ def sample_of_counts(hits: ArrayLike, totals: ArrayLike) -> Sample:
 
 def sample_of(comparison: Comparison) -> Sample:
     """The sample of the groups in `comparison`, in their order."""
-    if not comparison.weighted:
+    if not comparison.weighted and not comparison.by_id:
         return sample_of_counts(*np.array(list(comparison.counts.values()), dtype=float).reshape(-1, 2).T)
-    rows = []
-    for group in comparison.groups.values():
-        hits, misses = comparison.rate.weights(group)
+    rate, rows, by_id = comparison.rate, [], []
+    for name, group in comparison.groups.items():
+        hits, misses = rate.weights(group)
         largest = max(each.largest for each in ((hits, misses) if hits.total and misses.total else weights_of(group)))
         rows.append((hits.total, hits.squares, misses.total, misses.squares, largest))
-    return Sample(*np.array(rows).T)
+        if ids := ids_of(group):
+            by_id.append((*spread_by_id(ids, rate.hit_corners, rate.miss_corners), comparison.counts[name][1]))
+    return Sample._make(
+        [*np.array(rows, dtype=float).reshape(-1, 5).T, np.array(by_id, dtype=float).T if by_id else None]
+    )
 
 # %% ../../nbs/api/core/05_limits.ipynb #57971ee3
 class Limits(NamedTuple):
@@ -85,11 +100,24 @@ def _lower_limit(sample: Sample, tail: float) -> Floats:
     q = betaincinv(hits / hit_weight, misses / miss_weight, tail)
     return np.where(sample.hits > 0, hit_weight * q / (hit_weight * q + miss_weight * (1 - q)), 0.0)
 
+# %% ../../nbs/api/core/05_limits.ipynb #c6b7730d
+def _lower_limit_by_id(sample: Sample, by_id: Floats, tail: float) -> Floats:
+    both, mixed, neither, largest, rows = by_id
+    total = sample.hits + sample.misses + largest
+    p, q = np.where(sample.hits > 0, sample.hits / total, 0.5), (sample.misses + largest) / total
+    variance = q * q * both - 2 * p * q * mixed + p * p * (neither + largest**2)
+    size = np.minimum(total * rows / (sample.hits + sample.misses), total**2 * p * q / variance)
+    return np.where(sample.hits > 0, betaincinv(size * p, size * q, tail), 0.0)
+
 
 def limits_of(sample: Sample, tail: float) -> Limits:
     """The limits of each rate, at a one-sided `tail`."""
-    swapped = Sample(sample.misses, sample.miss_squares, sample.hits, sample.hit_squares, sample.largest)
-    return Limits(sample.rates, _lower_limit(sample, tail), 1 - _lower_limit(swapped, tail))
+
+    def lower(each: Sample) -> Floats:
+        by_row = _lower_limit(each, tail)
+        return by_row if each.by_id is None else np.minimum(by_row, _lower_limit_by_id(each, each.by_id, tail))
+
+    return Limits(sample.rates, lower(sample), 1 - lower(sample.swapped()))
 
 
 def each_rate(sample: Sample, alpha: float) -> list[Interval]:

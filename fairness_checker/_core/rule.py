@@ -21,7 +21,8 @@ from fairness_checker._core.confusion import (
     Weights,
     amount_in,
     effective_size,
-    is_weighted,
+    extras_of,
+    people_in,
     weights_in,
 )
 
@@ -64,7 +65,11 @@ class Rate:
 
     def effective_size(self, group: Confusion) -> float:
         """The number of independent rows of equal weight that would be as precise."""
-        return effective_size(group, self.hit_corners + self.miss_corners)
+        return effective_size(group, self.hit_corners, self.miss_corners)
+
+    def people(self, group: Confusion) -> int:
+        """The people that the rate rests on: its ids or, without any, its rows."""
+        return people_in(group, self.hit_corners + self.miss_corners)
 
 
 TPR = Rate("TPR", "true positives", "actual positives", ("tp",), ("fn",))
@@ -128,7 +133,7 @@ class Comparison:
         self.counts = {name: (hits, total) for name, (hits, total) in counts.items() if total}
         self.groups = {name: groups[name] for name in self.counts}
         self.left_out = [name for name in counts if name not in self.counts]
-        self.weighted = any(map(is_weighted, self.groups.values()))
+        self.weighted, self.by_id = extras_of(next(iter(groups.values()), Confusion()))
 
     @cached_property
     def values(self) -> dict[str, Fraction]:

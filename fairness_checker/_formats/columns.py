@@ -106,9 +106,9 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
     shapes = wanted_shapes(options)
     corners_only = not places_of("prediction", header) and all(places_of(corner, header) for corner in CORNERS)
     shape = shapes[-1] if corners_only else shapes[0]
-    if corners_only and places_of("tp_weight", header):
+    if corners_only and (places_of("tp_weight", header) or places_of("distinct_ids", header)):
         raise InputError(
-            "these counts were weighted, and a table cannot hold that whole. Store the tally with to_json."
+            "these counts were weighted or had ids, and a table cannot hold that whole. Store the tally with to_json."
         )
     try:
         places = positions(header, [column.name for column in shape], [column.keyword for column in shape])

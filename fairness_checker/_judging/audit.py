@@ -70,9 +70,10 @@ def _check_policy(parts: Sequence[Cells], policy: Policy) -> None:
         if reference is not None and not groups and (names := dict.fromkeys(chain(*tallies))):
             raise InputError(f"there is no reference group {quoted(reference)}. The groups are {listing(names, 100)}.")
         draws += groups * (policy.bootstrap or 0)
-    if policy.bootstrap and parts[0].tally.weighted:
+    if policy.bootstrap and not parts[0].is_plain:
         raise InputError(
-            f"the bootstrap has no weighted form. Leave out {option('bootstrap')}: the other intervals have."
+            f"the bootstrap has no weighted form, nor one for ids. Leave out {option('bootstrap')}: the other "
+            f"intervals have."
         )
     if draws > _MOST_DRAWS:
         raise InputError(f"groups times resamples is over the limit of {_MOST_DRAWS:,}. Lower {option('bootstrap')}.")
@@ -167,6 +168,7 @@ def _entry(compared: _Compared, since: BaselineComparison | None, today: date) -
         left_out=[groups[name] for name in too_small],
         rows_read=part.people,
         rows_used=tally.rows,
+        ids=tally.provenance.ids,
         rows_dropped=tally.provenance.rows_dropped,
         dropped_by_group=tally.provenance.dropped,
     )

@@ -58,17 +58,19 @@ def _changes(then: Comparison, now: Comparison, tail: float, max_drop: float) ->
         )
 
 # %% ../../nbs/api/judging/07_baseline.ipynb #58e4918b
-def _question(settings: AuditSettings, weighted: bool) -> dict[str, object]:
+def _question(settings: AuditSettings, weighted: bool, by_id: bool) -> dict[str, object]:
     return {
         f"judges the {settings.side.name} side": settings.side.name,
         "is weighted" if weighted else "is unweighted": weighted,
+        "allows for ids" if by_id else "takes rows as independent": by_id,
         f"is sliced by {quoted(settings.by)}" if settings.by else "is pooled": folded(settings.by or ""),
         "has several models" if settings.prediction_cols else "has one model": bool(settings.prediction_cols),
     }
 
 
 def _check_question(settings: AuditSettings, part: Cells, baseline: Audit) -> None:
-    now, then = _question(settings, part.weighted), _question(baseline.settings, baseline.weighted)
+    now = _question(settings, part.weighted, part.record.ids is not None)
+    then = _question(baseline.settings, baseline.weighted, baseline.attributes[0].ids is not None)
     advice = "\nAudit the approved data with the same options, and use that as the baseline."
     for (this, asked), (that, was_asked) in zip(now.items(), then.items(), strict=True):
         if asked != was_asked:

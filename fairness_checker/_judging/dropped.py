@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import reduce
 from operator import itemgetter
 
-from .._core.confusion import CORNERS, LABELS, Confusion, Weights, amount_in, confusion
+from .._core.confusion import CORNERS, LABELS, Confusion, Weights, amount_in, confusion, ids_of
 from .._core.findings import Finding, finding
 from .._core.options import Policy
 from .._core.rule import BASE_RATE, Comparison, Rate, Side
@@ -96,7 +96,8 @@ def _difference(tally: Tally, rate: Rate, side: Side, alpha: float) -> dict[str,
     everyone, comparable, unlike = reduce(operator.add, tally.values()), _comparable(tally, rate, side), []
     for (name, on), counts in comparable.items():
         rest, tail = tally[name] if name else everyone, alpha / (2 * len(comparable))
-        theirs, others = estimate(float(on.value(counts)), on.effective_size(counts), tail), wilson(rest, on, tail)
+        size = on.effective_size(counts) * (on.effective_size(rest) / on.counts(rest)[1] if ids_of(rest) else 1)
+        theirs, others = estimate(float(on.value(counts)), max(1, size), tail), wilson(rest, on, tail)
         if surely_under(theirs, others) or surely_under(others, theirs):
             unlike.append((on.counts(counts)[1], name, on, theirs.p, others.p))
     if not unlike:

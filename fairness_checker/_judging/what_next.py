@@ -23,9 +23,8 @@ from .gates import evidence_of
 
 # %% ../../nbs/api/judging/02_what_next.ipynb #bd82db2a
 def _settled(sample: Sample, factors: Floats, rules: Rules) -> bool:
-    hits, hit_squares, misses, miss_squares = (sums * factors for sums in sample[:4])
-    grown = Sample(hits, hit_squares, misses, miss_squares, sample.largest)
-    return evidence_of(lowest_over_highest(grown, alpha_of(rules.confidence)), rules.threshold) != "inconclusive"
+    interval = lowest_over_highest(sample.grown(factors), alpha_of(rules.confidence))
+    return evidence_of(interval, rules.threshold) != "inconclusive"
 
 
 def _sizes_up_to(most: float) -> list[int]:
@@ -36,7 +35,7 @@ def _sizes_up_to(most: float) -> list[int]:
 def more_data(opportunity: Comparison, rules: Rules) -> Finding:
     """The groups that keep the evidence inconclusive, and how many more people each needs."""
     sample, names = sample_of(opportunity), list(opportunity.counts)
-    totals = np.array([total for _, total in opportunity.counts.values()], dtype=float)
+    totals = np.array(list(map(opportunity.rate.people, opportunity.groups.values())), dtype=float)
     sizes = _sizes_up_to(max(100_000, 10 * totals.max()))
     at = bisect_left(sizes, True, key=lambda size: _settled(sample, np.maximum(1, size / totals), rules))
     if at == len(sizes):
@@ -85,7 +84,7 @@ def label_margins(
     opportunity: Comparison, groups: Mapping[str, Confusion], side: Side, threshold: float
 ) -> dict[str, int | None]:
     """The margin of each of `groups`, for the verdict on `opportunity`."""
-    if opportunity.weighted:
+    if opportunity.weighted or opportunity.by_id:
         return dict.fromkeys(groups)  # a margin is a number of people
     rates, passed, limit = opportunity.values, opportunity.passes(threshold), exact(threshold)
     ends = [heapq.nsmallest(2, rates, key=rates.__getitem__), heapq.nlargest(2, rates, key=rates.__getitem__)]

@@ -108,7 +108,7 @@ def _from_table(table: Table, name: str, summed: _Summer) -> Reading:
 
 # %% ../../nbs/api/reading/04_sources.ipynb #e99e080c
 def _from_tally(tally: Tally, name: str, asked: ReadOptions, encoded: bool) -> Reading:
-    record, exact = tally.provenance, tally.exact_groups or asked.exact_groups
+    record, exact = tally.provenance, tally.exact_groups or (asked.exact_groups and tally.provenance.ids is None)
     same = not record.names_its_attribute or folded(asked.group_col[0]) == folded(record.group_col)
     attribute = asked.group_col[0] if same and "group_col" in asked.model_fields_set else record.group_col
     applied = ReadOptions.of(

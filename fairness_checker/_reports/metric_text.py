@@ -9,7 +9,7 @@ __all__ = ['metric_text', 'rows_line', 'label_sides', 'label_lines']
 from itertools import compress
 from operator import attrgetter
 
-from .._core.messages import aside, counted, joined, printable
+from .._core.messages import aside, counted, joined, printable, rows_of_people
 from .._core.names import natural
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
@@ -60,6 +60,8 @@ def rows_line(tally: Tally) -> str:
     record = tally.provenance
     others = {"dropped": record.rows_dropped, "of weight 0": record.rows_of_weight_zero}
     total = f"{tally.rows:,} people" if record.counts_people else counted(tally.rows, "row")
+    if record.ids is not None:
+        total = rows_of_people(tally.rows, record.ids)
     return ", ".join([f"{total} counted", *(f"{rows:,} {fate}" for fate, rows in others.items() if rows)]) + "."
 
 
