@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from ._core.confusion import CORNERS, LABELS, IdSums, Weights, confusion, corners_of, ids_of, weights_of
 from ._core.findings import Finding
 from ._core.messages import counted, listing, option, quoted
-from ._core.names import natural, slice_name
+from ._core.names import in_order, slice_name
 from ._core.options import ReadOptions
 from .counts import Tally
 from .errors import InputError
@@ -33,6 +33,8 @@ class Cell(NamedTuple):
     weights: Weights | None = None
     slice: tuple[str, ...] | None = ()  # a value for each `by` column
     lacks: frozenset[str] = frozenset()  # the roles whose value is missing, for which the cell is dropped
+    stratum: tuple[str, ...] | None = ()  # a value for each `adjust_for` column
+    first: bool | None = None  # for a later model, the decision of the first
     ids: IdSums | None = None  # of its whole group in its slice or, without a group, of the whole slice
 
 # %% ../nbs/api/05_cells.ipynb #d2482efe
@@ -129,8 +131,9 @@ def slices_of(table: Cells) -> list[Cells]:
     unplaced = None
     if any(cell.slice is None for cell in table.cells):
         unplaced = replace(table, cells=[cell for cell in table.cells if cell.slice is None or not cell.lacks]).tally
-    ordered = sorted(parts, key=lambda values: (list(map(natural, values)), values))
-    return [replace(parts[values], slice=slice_name(values), unplaced=unplaced) for values in ordered] or [table]
+    return [replace(parts[values], slice=slice_name(values), unplaced=unplaced) for values in in_order(parts)] or [
+        table
+    ]
 
 # %% ../nbs/api/05_cells.ipynb #0a9fd8f6
 def cells_of(tally: Tally, attribute: str) -> Cells:

@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['Evidence', 'Outcome', 'Result', 'about', 'severity', 'GroupMetric', 'FairnessReport', 'AuditSettings', 'SignedGap',
-           'GroupAudit', 'RateGap', 'EqualOpportunity', 'EqualizedOdds', 'GroupChange', 'BaselineComparison',
-           'BaselineRecord', 'Gate', 'AttributeAudit', 'NotJudged', 'SourceFile', 'Audit', 'GroupRepair', 'Proposal']
+           'PairedChange', 'ModelChange', 'GroupAudit', 'RateGap', 'EqualOpportunity', 'EqualizedOdds', 'Stratum',
+           'Adjusted', 'GroupChange', 'BaselineComparison', 'BaselineRecord', 'Gate', 'AttributeAudit', 'NotJudged',
+           'SourceFile', 'Audit', 'GroupRepair', 'Proposal']
 
 # %% ../nbs/api/04_results.ipynb #1ebde2fd
 import math
@@ -101,6 +102,7 @@ class AuditSettings(TableOptions, Policy):
     prediction_cols: list[str] = about("Every column of decisions, if there are several.", default=[])
     by: str | None = about("The column of slices; with several, their names joined by ` / `.", default=None)
     by_cols: list[str] = about("Every column of slices, if there are several.", default=[])
+    adjust_for: list[str] = about("The columns of strata.", default=[])
     actual_col: str = about("The column of outcomes.", default="actual")
 
 # %% ../nbs/api/04_results.ipynb #337d911d
@@ -112,6 +114,22 @@ class SignedGap(Result):
     bootstrap_interval: _Interval | None = about("Its bootstrap interval, on request.", default=None)
 
 # %% ../nbs/api/04_results.ipynb #c6f177cc
+class PairedChange(Result):
+    """How one rate of a group moves from the first model to a later one, on the same people."""
+
+    gained: int = about("The rows that count toward the rate under this model only.")
+    lost: int = about("The rows that count toward it under the first model only.")
+    change: float = about("This model's rate minus the first's.")
+    change_interval: _Interval | None = about("Its interval; null with weights or ids.")
+    sure: bool = about("Whether the change is unlikely to be chance, allowing for the number of groups and slices.")
+
+
+class ModelChange(PairedChange):
+    """The move of a group's TPR, with that of its FPR."""
+
+    other_error: PairedChange | None = about("The same for the FPR; null without actual negatives.")
+
+# %% ../nbs/api/04_results.ipynb #a994ff05
 class GroupAudit(Result):
     """One group's counts and rates."""
 
@@ -132,6 +150,12 @@ class GroupAudit(Result):
     fpr_interval: _Interval | None = about("Its interval.")
     selection_rate: float | None = about("The share of the whole group who got a decision on the judged side.")
     selection_rate_interval: _Interval | None = about("Its interval.")
+    ratio_to_best: float | None = about("Its TPR over the highest; null if it is not compared.", default=None)
+    ratio_to_best_interval: _Interval | None = about("Its interval, allowing for the number of groups.", default=None)
+    evidence: Evidence | None = about("What that interval says of the threshold, as for the whole audit.", default=None)
+    surely_behind: str | None = about(
+        "If the evidence is `fail`, the group that it is most surely behind.", default=None
+    )
     under_line: bool = about("Whether the TPR is under the threshold times the highest TPR.", default=False)
     shortfall: int | None = about("The fewest extra true positives that would reach that line; null with weights.")
     label_margin: int | None = about(
@@ -141,6 +165,7 @@ class GroupAudit(Result):
     )
     tpr_vs_reference: SignedGap | None = about("The TPR minus the reference group's.", default=None)
     fpr_vs_reference: SignedGap | None = about("The FPR minus the reference group's.", default=None)
+    vs_first_model: ModelChange | None = about("For a later model, the change from the first.", default=None)
 
     @model_validator(mode="after")
     def _short_means_under(self) -> Self:
@@ -193,7 +218,9 @@ def _flat(group: GroupAudit, with_gaps: bool) -> dict[str, object]:
         numbers = (value, *interval) if interval else (float("nan"),) * 3
         row.update(zip((name, f"{name}_low", f"{name}_high"), numbers, strict=True))
     row["shortfall"] = group.shortfall
-    return row | _under_true_names(group)
+    low, high = group.ratio_to_best_interval or (math.nan, math.nan)
+    to_best = {"ratio_to_best": group.ratio_to_best, "ratio_to_best_low": low, "ratio_to_best_high": high}
+    return row | _under_true_names(group) | to_best | {"evidence": group.evidence}
 
 # %% ../nbs/api/04_results.ipynb #b0d56176
 class RateGap(Result):
@@ -219,6 +246,9 @@ class EqualOpportunity(RateGap):
         "`pass` if the whole interval reaches the threshold, `fail` if all of it is below, else `inconclusive`. It is "
         "also `inconclusive` if the range crosses the threshold and the dropped rows differ from the others."
     )
+    evidence_among_slices: Evidence | None = about(
+        "The same, where a `fail` also allows for the number of slices; null without slices.", default=None
+    )
 
 
 class EqualizedOdds(Result):
@@ -227,6 +257,28 @@ class EqualizedOdds(Result):
     gap: float = about("The larger gap.")
     gap_interval: _Interval = about("Its interval.")
     driven_by: Driver = about("Which of the two it is.")
+
+# %% ../nbs/api/04_results.ipynb #97d3ed7b
+class Stratum(Result):
+    """The groups within one value of the `adjust_for` columns."""
+
+    name: str = about("The values, joined by ` / `.")
+    totals: dict[str, int] = about("The actual positives of each group that has any here, in rows.")
+    shares: dict[str, float] = about("The share of each group's actual positives that is here: its mix.")
+    rates: dict[str, float] = about("Each group's TPR here.")
+
+
+class Adjusted(Result):
+    """The equal opportunity ratio when like is compared with like. It gates nothing."""
+
+    ratio: float = about("The least ratio of two groups' TPRs, within the strata that they share.")
+    ratio_interval: _Interval | None = about("Its interval; null with weights or ids.")
+    evidence: Evidence = about("What that interval says of the threshold.")
+    lowest: str = about("The lower group of that pair.")
+    highest: str = about("The higher one.")
+    unmatched: int = about("The actual positives without a stratum, or in one that has no other group.")
+    reversed_in: list[str] = about("The strata in which the higher group of the pair is surely the lower.")
+    strata: list[Stratum] = about("The strata, in order.")
 
 # %% ../nbs/api/04_results.ipynb #2fe43726
 class GroupChange(Result):
@@ -279,6 +331,9 @@ class AttributeAudit(Result):
     summary: list[str] = about("What was found, in sentences.", default=[])
     findings: list[Finding] = about("What was found, as data.", default=[])
     equal_opportunity: EqualOpportunity = about("The comparison of TPRs.")
+    adjusted: Adjusted | None = about(
+        "The same within strata; null without `adjust_for`, or if no two groups share one.", default=None
+    )
     false_positive_rate: RateGap | None = about("The comparison of FPRs; null unless two groups have one.")
     equalized_odds: EqualizedOdds | None = about("Null unless two groups have a TPR and two have an FPR.")
     demographic_parity_ratio: float = about("The lowest selection rate over the highest.")
@@ -291,6 +346,9 @@ class AttributeAudit(Result):
     rows_used: int = about("The rows counted, including those of groups that were left out.")
     ids: int | None = about("How many different ids those rows have; null without `id_col`.", default=None)
     rows_dropped: int = about("The rows left out for a missing value.")
+    rows_unpaired: int | None = about(
+        "For a later model, the rows that lack its decision or the first model's.", default=None
+    )
     dropped_by_group: dict[str, int] = about("The same by group. An empty name stands for no group.")
 
     @model_validator(mode="after")

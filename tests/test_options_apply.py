@@ -28,6 +28,7 @@ ASKED = {
     "encoding": "utf-16",
     "sheet": "Other",
     "by": "site",
+    "adjust_for": "site",
 }
 WITHOUT_EFFECT_ON_CLEAN_DATA = {"ignore_col", "drop_missing"}
 

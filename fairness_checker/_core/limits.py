@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'Interval', 'alpha_of', 'Sample', 'sample_of_counts', 'sample_of', 'Limits', 'limits_of', 'each_rate',
            'difference_limit', 'ratio_limit', 'each_minus_reference', 'lowest_over_highest', 'highest_minus_lowest',
-           'larger_of_two_gaps']
+           'each_over_the_best', 'larger_of_two_gaps']
 
 # %% ../../nbs/api/core/05_limits.ipynb #54fe6921
 from collections.abc import Callable
@@ -182,6 +182,25 @@ def highest_minus_lowest(sample: Sample, alpha: float) -> Interval:
     """The interval of the highest rate minus the lowest."""
     smallest, largest = _ends(difference_limit, sample, alpha)
     return max(0.0, largest), -smallest
+
+# %% ../../nbs/api/core/05_limits.ipynb #58c0d282
+def _largest(limit: Callable[[int], Floats], others: NDArray[np.intp], groups: int) -> tuple[Floats, NDArray[np.intp]]:
+    """For each group, the largest `limit` that any of the `others` but itself gives it, and which one that is."""
+    largest, which = np.full(groups, -np.inf), np.zeros(groups, np.intp)
+    for other in others.tolist():
+        values = limit(other)
+        values[other] = -np.inf
+        which[values > largest], largest = other, np.maximum(largest, values)
+    return largest, which
+
+
+def each_over_the_best(sample: Sample, alpha: float) -> tuple[list[Interval], list[int]]:
+    """The interval of each rate over the highest, and the index of the group that it is most surely behind."""
+    k = sample.groups
+    wide, strict = limits_of(sample, alpha / 2), limits_of(sample, alpha / (k * (k - 1)))
+    low, _ = _largest(lambda j: -ratio_limit(wide, wide.at(j)), _two_layers(wide.p, wide.high), k)
+    ahead, behind = _largest(lambda j: ratio_limit(strict.at(j), strict), _two_layers(strict.p, strict.low), k)
+    return list(zip(np.minimum(1, -low).tolist(), (1 / np.maximum(1, ahead)).tolist(), strict=True)), behind.tolist()
 
 # %% ../../nbs/api/core/05_limits.ipynb #d3f4adfe
 def larger_of_two_gaps(first: Sample, second: Sample, alpha: float) -> Interval:

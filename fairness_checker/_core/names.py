@@ -4,17 +4,20 @@
 
 # %% auto #0
 __all__ = ['MAX_GROUPS', 'MAX_SLICES', 'as_seen', 'merged_names', 'visible_merges', 'merge_warning', 'outline', 'look_alikes',
-           'natural', 'slice_name', 'places_of', 'positions']
+           'natural', 'time_order', 'in_order', 'slice_name', 'places_of', 'positions']
 
 # %% ../../nbs/api/core/02_names.ipynb #f657a9a0
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 from .messages import joined, listing, option, quoted
-from .values import folded, trimmed
+from .values import as_number, folded, trimmed
 from ..errors import InputError
 
 # %% ../../nbs/api/core/02_names.ipynb #57bd099f
@@ -80,6 +83,35 @@ def natural(name: str) -> list[tuple[str, Decimal]]:
     return [(character, Decimal(number or 0)) for number, character in _NUMBER_OR_CHARACTER.findall(name.casefold())]
 
 # %% ../../nbs/api/core/02_names.ipynb #b0853d6c
+_DATES = (
+    *("%Y %m", "%Y %m %d", "%Y %m %d %H:%M:%S", "%m %Y", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y"),
+    *("%b", "%b %Y", "%b %y", "%Y %b", "%d %b %Y", "%b %d %Y", "%Y q%m", "%Yq%m", "q%m %Y", "q%m", "%Y w%j", "%Yw%j"),
+)
+
+
+def time_order(names: Collection[str]) -> dict[str, int] | None:
+    """The place of each of `names`, if all are numbers or all are dates."""
+    if None not in (numbers := {name: as_number(name) for name in names}).values():
+        return {name: at for at, name in enumerate(sorted(names, key=lambda name: (numbers[name], name)))}
+    plain = {name: re.sub(r"([a-z]{3})[a-z]+", r"\1", re.sub(r"[-/.,_ ]+", " ", folded(name))) for name in names}
+    orders = set()
+    for form in _DATES:
+        with suppress(ValueError):
+            orders.add(
+                tuple(name for _, name in sorted((datetime.strptime(plain[name], form), name) for name in names))
+            )
+    return {name: at for at, name in enumerate(orders.pop())} if len(orders) == 1 else None
+
+# %% ../../nbs/api/core/02_names.ipynb #0eb79266
+def in_order(keys: Collection[Any]) -> list[Any]:
+    """Tuples of values, sorted by each column's own order."""
+    columns = [time_order(set(column)) or {} for column in zip(*keys, strict=True)]
+    return sorted(
+        keys,
+        key=lambda key: ([(times.get(each), natural(each)) for times, each in zip(columns, key, strict=True)], key),
+    )
+
+
 def slice_name(values: Iterable[str]) -> str:
     """The name of the slice that has these `values`."""
     return " / ".join(values)

@@ -188,6 +188,7 @@ class Splits(Options):
     by: _Names = _option(
         (), "NAME", "Judge each value apart, such as a model or a month; with several, each combination."
     )
+    adjust_for: _Names = _option((), "NAME", "Also compare the groups within each value, such as a product or a site.")
 
 
 class ReadOptions(Splits, TableOptions, MainColumns):

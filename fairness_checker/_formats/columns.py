@@ -16,7 +16,7 @@ from typing import NamedTuple
 from .._core.confusion import CORNERS
 from .._core.messages import option, quoted
 from .._core.names import places_of, positions
-from .._core.options import ReadOptions
+from .._core.options import ReadOptions, Splits
 from .._core.values import as_binary, as_number, folded, trimmed
 from ..errors import InputError
 
@@ -25,13 +25,13 @@ class Column(NamedTuple):
     """A column that is read: what the user calls it, what it is for, and where it stands."""
 
     name: str
-    role: str  # by, group, prediction, actual, count, weight, or one of the four corners
+    role: str  # by, adjust_for, group, prediction, actual, count, weight, or one of the four corners
     place: int = -1
 
     @property
     def keyword(self) -> str:
         """The option that names this column."""
-        return "by" if self.role == "by" else f"{self.role}_col"
+        return self.role if self.role in Splits.model_fields else f"{self.role}_col"
 
     @property
     def stays_raw(self) -> bool:
@@ -54,7 +54,7 @@ def wanted_shapes(options: ReadOptions) -> list[list[Column]]:
     def named(**roles: Iterable[str | None]) -> list[Column]:
         return [Column(name, role) for role, names in roles.items() for name in names if name is not None]
 
-    keys = named(by=options.by, group=options.group_col)
+    keys = named(by=options.by, adjust_for=options.adjust_for, group=options.group_col)
     labels = named(prediction=options.prediction_col, actual=[options.actual_col])
     amounts = named(count=[options.count_col], weight=[options.weight_col])
     people = keys + labels + amounts
@@ -82,7 +82,11 @@ class Columns:
     def cuts(self) -> list[Cut]:
         shared = [column for column in self.wanted if column.role not in ("group", "prediction")]
         models: list[Cut] = [(model,) for model in self.of("prediction")] or [()]
-        return [(group, *model, *shared) for group in self.of("group") for model in models]
+        return [
+            (group, *model, *shared, *(models[0] if at else ()))
+            for group in self.of("group")
+            for at, model in enumerate(models)
+        ]
 
     @property
     def unused(self) -> dict[int, str]:

@@ -12,20 +12,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import reduce
 from importlib.metadata import version
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from .._cells import Cells, Reading, slices_of
 from .._core.findings import Finding, finding
+from .._core.limits import alpha_of
 from .._core.messages import errors_prefixed_with, for_command_line, listing, nearest, option, quoted
-from .._core.names import places_of, slice_name
+from .._core.names import places_of, slice_name, time_order
 from .._core.options import Policy, ReadOptions, Rules
 from .._core.rule import Comparison
+from .adjusted import adjusted_ratio, check_strata
 from .baseline import changes_since
 from .dropped import dropped_finding
 from fairness_checker._judging.gates import (
     equalized_odds,
     gates_of,
+    is_withdrawn,
     opportunity_verdict,
     outcome_of,
     rate_gap,
@@ -33,9 +36,11 @@ from fairness_checker._judging.gates import (
     waiver_for,
     worst,
 )
-from .groups import group_results
-from .hints import hints, unknown_group_findings
+from .groups import evidence_by_group, group_results, reference_findings
+from .hints import hints, other_side_findings, unknown_group_findings
 from .metric import compare_large_groups, left_out_findings, verdict_findings
+from .models import changes_from_first, model_finding, unpaired
+from .slides import slide_findings
 from .what_next import label_margins, margin_findings, more_data
 from fairness_checker._results import (
     AttributeAudit,
@@ -63,6 +68,7 @@ def _check_policy(parts: Sequence[Cells], policy: Policy) -> None:
             )
     by_reference = defaultdict(list)
     for part in parts:
+        check_strata(part)
         by_reference[policy.for_attribute(part.attribute).reference].append(part.tally)
     draws = 0
     for reference, tallies in by_reference.items():
@@ -134,19 +140,40 @@ def _noticed(
     if verdict.passed:
         yield from margin_findings(margins, part.tally, rules.side)
     yield from hints(part.tally, verdict.passed, rules, slices)
+    yield from other_side_findings(part.tally, opportunity, rules) if part.slice is None else ()
+    yield from (
+        () if is_withdrawn(dropped) else reference_findings(opportunity, reference, alpha_of(rules.confidence) / slices)
+    )
     for kind, names in (("groups_appeared", since.appeared), ("groups_vanished", since.vanished)) if since else ():
         yield from [finding(kind, names)] if names else ()
 
 # %% ../../nbs/api/judging/13_audit.ipynb #58c2b74e
-def _entry(compared: _Compared, since: BaselineComparison | None, today: date) -> AttributeAudit:
-    part, rules, opportunity, too_small, reference, _, dropped = compared
-    tally, side, left_out = part.tally, rules.side, set(too_small)
-    errors, verdict = Comparison(tally, side.error), opportunity_verdict(opportunity, rules, dropped)
+def _entry(
+    compared: _Compared,
+    since: BaselineComparison | None,
+    first: Comparison | None,
+    settings: AuditSettings,
+    today: date,
+) -> AttributeAudit:
+    part, rules, opportunity, too_small, reference, slices, dropped = compared
+    tally, side, left_out, withdrawn = part.tally, rules.side, set(too_small), is_withdrawn(dropped)
+    errors = Comparison(tally, side.error)
+    verdict = opportunity_verdict(opportunity, rules, dropped, slices if settings.by else None)
     margins = label_margins(
         opportunity, {name: tally[name] for name in tally if name not in left_out}, side, rules.threshold
     )
+    findings = list(_noticed(compared, verdict, margins, since))
+    adjusted = adjusted_ratio(part, opportunity, rules, withdrawn) if settings.adjust_for else None
+    findings += [finding("nothing_alike", columns=settings.adjust_for)] if settings.adjust_for and not adjusted else []
+    is_later = part.model in settings.prediction_cols[1:]
+    changes = changes_from_first(part, rules, slices) if is_later else {}
+    findings += [model_finding(changes, first, opportunity)] if is_later else []
+    more = [
+        {name: {key: each} for name, each in found.items()}
+        for key, found in (("label_margin", margins), ("vs_first_model", changes))
+    ]
     groups = group_results(
-        tally, opportunity, reference, rules, {name: {"label_margin": each} for name, each in margins.items()}
+        tally, opportunity, reference, rules, evidence_by_group(opportunity, rules, withdrawn), *more
     )
     waiver = waiver_for(part, opportunity, rules, today)
     gates, bases = gates_of(verdict, opportunity, errors, since, waiver, rules)
@@ -157,8 +184,9 @@ def _entry(compared: _Compared, since: BaselineComparison | None, today: date) -
         outcome=outcome_of(gates, rules),
         gates=gates,
         waiver=waiver if gates[0].outcome == "waived" else None,
-        findings=[*_noticed(compared, verdict, margins, since), *bases],
+        findings=findings + bases,
         equal_opportunity=verdict,
+        adjusted=adjusted,
         false_positive_rate=rate_gap(errors, rules) if len(errors.counts) > 1 else None,
         equalized_odds=equalized_odds(opportunity, errors, rules),
         demographic_parity_ratio=float(Comparison(tally, side.selection).ratio),
@@ -170,8 +198,18 @@ def _entry(compared: _Compared, since: BaselineComparison | None, today: date) -
         rows_used=tally.rows,
         ids=tally.provenance.ids,
         rows_dropped=tally.provenance.rows_dropped,
+        rows_unpaired=unpaired(part) if is_later else None,
         dropped_by_group=tally.provenance.dropped,
     )
+
+# %% ../../nbs/api/judging/13_audit.ipynb #e8d6ff23
+def _slides(compared: Sequence[_Compared]) -> Iterator[Finding]:
+    for (attribute, model), same in groupby(compared, key=lambda each: (each.part.attribute, each.part.model)):
+        series = {each.part.slice: each for each in same if each.part.slice and not is_withdrawn(each.dropped)}
+        if series and time_order(series):
+            some, slices = next(iter(series.values())), {name: each.opportunity for name, each in series.items()}
+            for found in slide_findings(slices, some.rules, some.part.exact_groups):
+                yield finding(found.kind, **found.figures, attribute=attribute, model=model)
 
 # %% ../../nbs/api/judging/13_audit.ipynb #44bc21b6
 def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:
@@ -200,7 +238,16 @@ def judge(reading: Reading, policy: Policy, baseline: tuple[Audit, BaselineRecor
             changes, findings = changes_since(baseline[0], [each.part for each in compared], not_judged, settings)
     elif any(each.rules.max_drop != Rules().max_drop for each in compared):
         findings = [finding("drop_without_baseline")]
-    entries = [_entry(each, since, now.date()) for each, since in zip(compared, changes, strict=True)]
+    firsts = {
+        (each.part.attribute, each.part.slice): each.opportunity
+        for each in compared
+        if each.part.model == settings.prediction_col
+    }
+    entries = [
+        _entry(each, since, firsts.get((each.part.attribute, each.part.slice)), settings, now.date())
+        for each, since in zip(compared, changes, strict=True)
+    ]
+    findings += [] if settings.by_cols else _slides(compared)
     first_gates = [(each.part, each.opportunity, entry.gates[0]) for each, entry in zip(compared, entries, strict=True)]
     outcome = worst([each.outcome for each in entries] + ["not_judged" for _ in not_judged])
     files = [SourceFile(path=path, sha256=sha256) for path, sha256 in reading.files.items()]

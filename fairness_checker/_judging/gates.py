@@ -67,17 +67,25 @@ def is_withdrawn(dropped: Finding | None) -> bool:
     return dropped is not None and dropped.kind == "dropped_unlike"
 
 
-def opportunity_verdict(opportunity: Comparison, rules: Rules, dropped: Finding | None = None) -> EqualOpportunity:
+def opportunity_verdict(
+    opportunity: Comparison, rules: Rules, dropped: Finding | None = None, slices: int | None = None
+) -> EqualOpportunity:
     """The plain verdict, and the evidence for it."""
     several = len(opportunity.counts) > 1
     interval = lowest_over_highest(sample_of(opportunity), alpha_of(rules.confidence)) if several else None
+    evidence = among_slices = evidence_of(None if is_withdrawn(dropped) else interval, rules.threshold)
+    if slices and evidence == "fail":  # among many slices, one will look like a sure failure by luck
+        among_slices = evidence_of(
+            lowest_over_highest(sample_of(opportunity), alpha_of(rules.confidence) / slices), rules.threshold
+        )
     return EqualOpportunity(
         **vars(rate_gap(opportunity, rules)),
         ratio=opportunity.against(opportunity.ratio, rules.threshold),
         ratio_interval=interval,
         ratio_range=dropped.figures["range"] if dropped else None,
         passed=opportunity.passes(rules.threshold),
-        evidence=evidence_of(None if is_withdrawn(dropped) else interval, rules.threshold),
+        evidence=evidence,
+        evidence_among_slices=among_slices if slices else None,
     )
 
 

@@ -138,7 +138,13 @@ def _count_rows(table: Table, first: Sequence[tuple[str, ...]], meanings: Meanin
 
     outcomes = [meanings[column].items() for column in table.columns.of("actual")]
     positive, whole, rows = {label_key(text) for each in outcomes for text, yes in each if yes}, cache(_whole), []
-    by_role = texts("by"), texts("group", "prediction", "actual"), texts("actual"), texts("count"), texts(*CORNERS)
+    by_role = (
+        texts("by"),
+        texts("group", "prediction", "actual", "adjust_for"),
+        texts("actual"),
+        texts("count"),
+        texts(*CORNERS),
+    )
     for slice, key, outcome, count, corners in zip(*by_role, strict=False):
         people, numbers = (whole(count[0]) or 0) if count else 1, [whole(text) or 0 for text in corners]
         yes = bool(outcome) and label_key(outcome[0]) in positive

@@ -36,7 +36,7 @@ def refuse_scores(values: Iterable[str], column: str, role: str) -> None:
         )
 
 # %% ../../nbs/api/reading/00_meanings.ipynb #2b2f9be0
-_MOST_VALUES = {"group": MAX_GROUPS, "prediction": 1_000, "actual": 1_000, "by": MAX_SLICES}
+_MOST_VALUES = {"group": MAX_GROUPS, "prediction": 1_000, "actual": 1_000, "by": MAX_SLICES, "adjust_for": 25_000}
 
 
 def _check_variety(values: Collection[str], column: Column) -> None:

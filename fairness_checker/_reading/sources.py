@@ -26,7 +26,7 @@ from .._formats.files import file_errors, open_file
 from .._formats.folders import check_distinct, files_in
 from .._formats.summing import RawCells, Watch, sum_batches, sum_table
 from .._formats.table import Batch, Coded, Table
-from .cleaning import clean_table, merged_slices, read_meanings, without_nobody
+from .cleaning import clean_table, merged_splits, read_meanings, without_nobody
 from .doubts import doubts
 from .guards import guard, refuse_false_rows
 from .meanings import watch
@@ -183,7 +183,7 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
             raise InputError(f"{option(keyword)} has no effect on this kind of source. Leave it out.")
         tables, findings = [], skipped + reading.findings
         for table in reading.tables:
-            table, merges = merged_slices(table, options.by)
+            table, merges = merged_splits(table, options)
             tables.append(table)
             findings += [*doubts(table), *merges]
     return replace(reading, tables=tables, findings=list({each.model_dump_json(): each for each in findings}.values()))

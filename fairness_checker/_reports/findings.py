@@ -109,6 +109,7 @@ _ABOUT_THE_VERDICT: dict[str, _Wording] = {
         f"{ratio_text(found.figures['ratio'], found.figures['threshold'])}. If it does, say so with "
         f"{option('missing_value')}."
     ),
+    "nothing_alike": "No two groups share a value of {columns!l}, so there is no adjusted ratio.",
     "all_zero": "No group has any {hits}. The rates are equal only because all are 0.",
     "no_reference": "There is no group {groups!l} here, so no gaps against the reference are given.",
     "odds_unknown": "The limit on the odds gap was not checked: too few groups have both rates.",
