@@ -88,7 +88,7 @@ def _rows(text: Bytes, ends: Places, lines: int, width: int) -> tuple[Places, Pl
 def _characters(codes: Bytes) -> pa.Array:
     """The column whose cells are the ASCII characters `codes`."""
     each = np.arange(codes.min(), codes.max() + 1, dtype=np.int32)
-    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer(codes - each[0])])
+    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer(codes - each[:1])])
     cuts, text = pa.py_buffer(np.arange(len(each) + 1, dtype=np.int32)), pa.py_buffer(each.astype(np.uint8))
     return pa.DictionaryArray.from_arrays(indices, pa.StringArray.from_buffers(len(each), cuts, text), safe=False)
 
