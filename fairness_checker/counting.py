@@ -25,6 +25,7 @@ def count_outcomes(
     positive_actual: object = None,
     count_col: str | None = None,
     weight_col: str | None = None,
+    id_col: str | None = None,
     ignore_col: str | Sequence[str] | None = None,
     missing_value: object = None,
     drop_missing: bool = False,
@@ -44,6 +45,7 @@ def count_outcomes(
         positive_actual=positive_actual,
         count_col=count_col,
         weight_col=weight_col,
+        id_col=id_col,
         ignore_col=ignore_col,
         missing_value=missing_value,
         drop_missing=drop_missing,
@@ -60,6 +62,7 @@ def count_arrays(
     group: Iterable[object],
     *,
     sample_weight: Iterable[object] | None = None,
+    ids: Iterable[object] | None = None,
     positive_prediction: object = None,
     positive_actual: object = None,
     missing_value: object = None,
@@ -68,13 +71,14 @@ def count_arrays(
 ) -> Tally:
     """Count each group's outcomes in lists, NumPy arrays or Series of equal length.
 
-    With `y_true=None` the tally serves demographic parity only.
+    With `y_true=None` the tally serves demographic parity only. `ids` says which rows are one person's.
     """
-    arrays = {"group": group, "y_pred": y_pred, "y_true": y_true, "sample_weight": sample_weight}
+    arrays = {"group": group, "y_pred": y_pred, "y_true": y_true, "sample_weight": sample_weight, "ids": ids}
     options = ReadOptions.given(
         prediction_col="y_pred",
         actual_col=None if y_true is None else "y_true",
         weight_col=None if sample_weight is None else "sample_weight",
+        id_col=None if ids is None else "ids",
         positive_prediction=positive_prediction,
         positive_actual=positive_actual,
         missing_value=missing_value,

@@ -21,6 +21,7 @@ ASKED = {
     "positive_actual": "0",
     "count_col": "amount",
     "weight_col": "amount",
+    "id_col": "site",
     "ignore_col": "site",
     "missing_value": "south",
     "drop_missing": True,

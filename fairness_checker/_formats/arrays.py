@@ -111,7 +111,7 @@ class ArraysTable(Table):
         self._arrays = arrays
 
     def batches(self) -> Iterator[Batch]:
-        data = lined_up(self._arrays, [column.name for column in self.columns.of("weight")])
+        data = lined_up(self._arrays, [column.name for column in self.columns.wanted if column.stays_raw])
         batch = {column: data[column.name] for column in self.columns.wanted}
         blank = empty_rows(labels_first(batch))
         yield batch if blank is None else without_rows(batch, blank)

@@ -25,7 +25,7 @@ class Column(NamedTuple):
     """A column that is read: what the user calls it, what it is for, and where it stands."""
 
     name: str
-    role: str  # by, adjust_for, group, prediction, actual, count, weight, or one of the four corners
+    role: str  # by, adjust_for, group, prediction, actual, count, weight, id, or one of the four corners
     place: int = -1
 
     @property
@@ -36,7 +36,7 @@ class Column(NamedTuple):
     @property
     def stays_raw(self) -> bool:
         """Whether its values may all differ, so that a format should not code them."""
-        return self.role in ("count", "weight")
+        return self.role in ("count", "weight", "id")
 
 # %% ../../nbs/api/formats/00_columns.ipynb #a424368c
 def _refuse_repeats(columns: Sequence[Column], identity: Callable[[Column], object]) -> None:
@@ -56,7 +56,7 @@ def wanted_shapes(options: ReadOptions) -> list[list[Column]]:
 
     keys = named(by=options.by, adjust_for=options.adjust_for, group=options.group_col)
     labels = named(prediction=options.prediction_col, actual=[options.actual_col])
-    amounts = named(count=[options.count_col], weight=[options.weight_col])
+    amounts = named(count=[options.count_col], weight=[options.weight_col], id=[options.id_col])
     people = keys + labels + amounts
     _refuse_repeats(people, attrgetter("name"))
     if options.prediction_col != ("prediction",) or options.positive_prediction or options.positive_actual:

@@ -20,8 +20,19 @@ from .._core.messages import quoted
 from .._core.options import ReadOptions, TableOptions
 from .._core.values import cell_text
 from .amounts import missing_numbers, summable_range
+from .arrays import lined_up
 from .columns import Column, Columns, Cut
-from .summing import MAX_CELLS, Engine, RawCell, RawCells, Vocabulary, Watch, too_many_cells
+from .ledger import Ledgers
+from fairness_checker._formats.summing import (
+    MAX_CELLS,
+    Engine,
+    RawCell,
+    RawCells,
+    Vocabulary,
+    Watch,
+    sum_batches,
+    too_many_cells,
+)
 from fairness_checker._formats.table import (
     Batch,
     batch_of_rows,
@@ -183,6 +194,22 @@ def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions,
     ]
 
 # %% ../../nbs/api/formats/10_frames.ipynb #453cb51e
+def _parts(frame: _Frame) -> Iterator[nw.DataFrame[Any]]:
+    if frame.implementation.is_duckdb():
+        stream = pa.RecordBatchReader.from_stream(frame.to_native())
+        return (nw.from_native(pa.Table.from_batches([rows])) for rows in stream)
+    whole = frame if isinstance(frame, nw.DataFrame) else frame.collect()
+    return (whole[start : start + 2**18] for start in range(0, len(whole), 2**18))
+
+
+def _streamed(frame: _Frame, columns: Columns) -> Iterator[Batch]:
+    names = {column: f"c{column.place}" for column in columns.wanted}
+    raw = [name for column, name in names.items() if column.stays_raw]
+    for part in _parts(frame.select(*names.values())):
+        data = lined_up({name: part[name].to_native() for name in names.values()}, raw)
+        yield {column: data[name] for column, name in names.items()}
+
+# %% ../../nbs/api/formats/10_frames.ipynb #8540f455
 class FrameTable(Engine):
     """A frame from any supported engine."""
 
@@ -199,7 +226,10 @@ class FrameTable(Engine):
                 )
         self._frame = reduce(_groupable, self._names, self._frame)
 
-    def _cells(self, frame: _Frame, watch: Watch) -> RawCells:
+    def _cells(self, frame: _Frame, watch: Watch, ledgers: Ledgers) -> RawCells:
+        ledgers.clear()
+        if self.columns.of("id"):
+            return sum_batches(_streamed(frame, self.columns), self.columns, self.options, watch, ledgers)
         try:
             return {cut: _cut_cells(frame, cut, self.columns, self.options, watch) for cut in self.columns.cuts}
         except TypeError as error:
@@ -207,10 +237,10 @@ class FrameTable(Engine):
                 raise
             raise InputError("a column holds lists or records. Name columns with one value in each row.") from None
 
-    def sums(self, watch: Watch) -> RawCells:
-        cells = self._cells(self._frame, watch)
+    def sums(self, watch: Watch, ledgers: Ledgers) -> RawCells:
+        cells = self._cells(self._frame, watch, ledgers)
         may_have_blank_rows = all(any(not any(cell.texts[:2]) for cell in each) for each in cells.values())
-        return self._cells(_without_blank_rows(self._frame), watch) if may_have_blank_rows else cells
+        return self._cells(_without_blank_rows(self._frame), watch, ledgers) if may_have_blank_rows else cells
 
     def batches(self) -> Iterator[Batch]:
         rows = list(_rows(self._frame.select(*self._names)))

@@ -7,10 +7,10 @@ __all__ = ['RawCells', 'MAX_CELLS', 'Watch', 'RawCell', 'too_many_cells', 'Vocab
 
 # %% ../../nbs/api/formats/03_summing.ipynb #27f3b380
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +20,16 @@ from .._core.options import TableOptions
 from .._core.values import cell_text
 from .amounts import split_amounts
 from .columns import Column, Columns, Cut
-from .table import Batch, Codes, Table
+from .ids import split_ids
+from .ledger import HashLedger, Ledgers, Texts
+from .table import Batch, Coded, Codes, Table
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/03_summing.ipynb #1f9a32ae
 class RawCell(NamedTuple):
     """The rows that hold the same text in each column of a cut. A person's weight is `w`."""
 
-    texts: tuple[str | None, ...]
+    texts: Texts
     rows: int
     people: int
     total: float = 0.0  # of w
@@ -89,10 +91,10 @@ class _Summed(NamedTuple):
     sums: list[Any]  # the fields of a RawCell, as far as they apply; None stands for 1 in every row
 
 
-def _group_by(rows: _Summed, sizes: Sequence[int]) -> _Summed:
-    """`rows` with those that have the same codes merged. Column i has codes under `sizes[i]`."""
-    key, size = np.zeros(len(rows.codes[0]), np.intp), 1
-    for codes, values in zip(rows.codes, sizes, strict=True):
+def _keys(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, int]:
+    """One number for each row, and a bound on them. Column i has codes under `sizes[i]`."""
+    key, size = np.zeros(len(columns[0]), np.intp), 1
+    for codes, values in zip(columns, sizes, strict=True):
         if values > 1:
             key *= values
             key += codes
@@ -100,6 +102,11 @@ def _group_by(rows: _Summed, sizes: Sequence[int]) -> _Summed:
         if size > _DENSE:
             distinct, key = np.unique(key, return_inverse=True)
             size = len(distinct)
+    return key, size
+
+
+def _group_by(rows: _Summed, key: Codes, size: int) -> _Summed:
+    """`rows` with those that have the same `key` merged, in the order of their keys."""
     example = np.full(size, -1)
     example[key] = np.arange(len(key))
     present = np.flatnonzero(example >= 0)
@@ -120,22 +127,29 @@ def _what_to_sum(amounts: Mapping[str, NDArray[np.float64]]) -> list[Any]:
 
 def _merged(parts: Sequence[_Summed], cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> _Summed:
     codes, sums = ([np.concatenate(each) for each in zip(*side, strict=True)] for side in zip(*parts, strict=True))
-    merged = _group_by(_Summed(codes, sums), [len(vocabularies[column].texts) for column in cut])
-    if len(merged.sums[0]) > MAX_CELLS and len(cut) > 3:
+    merged = _group_by(_Summed(codes, sums), *_keys(codes, [len(vocabularies[column].texts) for column in cut]))
+    if len(merged.sums[0]) > MAX_CELLS and sum(column.role != "id" for column in cut) > 3:
         raise too_many_cells(cut)
     return merged
 
 
-def _cells(summed: _Summed, cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> list[RawCell]:
+def _texts(summed: _Summed, cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> Iterator[Texts]:
     texts = (
         map(vocabularies[column].texts.__getitem__, codes.tolist())
         for column, codes in zip(cut, summed.codes, strict=True)
     )
+    return zip(*texts, strict=True)
+
+
+def _cells(summed: _Summed, cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> list[RawCell]:
     rows, people = (list(map(int, each.tolist())) for each in (summed.sums[0], summed.sums[:2][-1]))
-    return list(map(RawCell, zip(*texts, strict=True), rows, people, *(each.tolist() for each in summed.sums[2:])))
+    weights = (each.tolist() for each in summed.sums[2:])
+    return list(map(RawCell, _texts(summed, cut, vocabularies), rows, people, *weights))
 
 # %% ../../nbs/api/formats/03_summing.ipynb #1ba04ed9
-def sum_batches(batches: Iterable[Batch], columns: Columns, options: TableOptions, watch: Watch) -> RawCells:
+def sum_batches(
+    batches: Iterable[Batch], columns: Columns, options: TableOptions, watch: Watch, ledgers: Ledgers
+) -> RawCells:
     """The cells of each cut of `columns`."""
     vocabularies = {column: Vocabulary(column, watch) for column in columns.wanted}
     parts: dict[Cut, list[_Summed]] = {cut: [] for cut in columns.cuts}
@@ -143,15 +157,21 @@ def sum_batches(batches: Iterable[Batch], columns: Columns, options: TableOption
         amounts, keys = {}, dict(batch)
         for column in columns.of("count", "weight"):
             amounts[column.role], keys[column] = split_amounts(batch[column], column, options)
+        for column in columns.of("id"):
+            ids, keys[column] = split_ids(batch[column], options)
         numbers = {column: vocabularies[column].numbers(keys[column].values) for column in columns.wanted}
         sums = _what_to_sum(amounts)
-        for cut, so_far in parts.items():
-            part = _group_by(
-                _Summed([keys[column].codes for column in cut], sums), [len(numbers[column]) for column in cut]
-            )
+        for at, (cut, so_far) in enumerate(parts.items()):
+            rows = _Summed([keys[column].codes for column in cut], sums)
+            key, size = _keys(rows.codes, [len(numbers[column]) for column in cut])
+            part = _group_by(rows, key, size)
             so_far.append(
                 _Summed([numbers[column][codes] for column, codes in zip(cut, part.codes, strict=True)], part.sums)
             )
+            for column in columns.of("id"):
+                places = np.cumsum(np.bincount(key) > 0) - 1
+                cells = Coded(list(_texts(so_far[-1], cut, vocabularies)), places[key])
+                cast(HashLedger, ledgers.setdefault(at, HashLedger(column.name))).add(ids, cells, sums[:3][-1])
             if len(so_far) > 64 or sum(len(each.sums[0]) for each in so_far) > _DENSE + 2 * len(so_far[0].sums[0]):
                 so_far[:] = [_merged(so_far, cut, vocabularies)]
     return {
@@ -163,12 +183,13 @@ class Engine(Table):
     """A table that can sum its own rows."""
 
     @abstractmethod
-    def sums(self, watch: Watch) -> RawCells:
+    def sums(self, watch: Watch, ledgers: Ledgers) -> RawCells:
         """The cells of each cut."""
 
 
-def sum_table(table: Table, watch: Watch = lambda *_: None) -> RawCells:
-    """The cells of each cut of `table`."""
+def sum_table(table: Table, watch: Watch = lambda *_: None, ledgers: Ledgers | None = None) -> RawCells:
+    """The cells of each cut of `table`. If it has ids, its rows are also entered in `ledgers`."""
+    ledgers = {} if ledgers is None else ledgers
     if isinstance(table, Engine):
-        return table.sums(watch)
-    return sum_batches(table.batches(), table.columns, table.options, watch)
+        return table.sums(watch, ledgers)
+    return sum_batches(table.batches(), table.columns, table.options, watch, ledgers)

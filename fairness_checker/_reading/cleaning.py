@@ -36,7 +36,7 @@ def _meanings(column: Column, texts: set[str], options: TableOptions) -> dict[st
         return read_labels(texts, column.name, column.role, options)
     if column.role in ("count", "weight", *CORNERS):
         return read_amounts(texts, column, options)
-    missing = set(map(label_key, options.missing_value))
+    missing = set(map(label_key, options.missing_value)) if column.role != "id" else ()  # no id is in a cell
     return {text: text for text in texts if not missing or label_key(text) not in missing}
 
 
@@ -136,6 +136,7 @@ def _provenance(cut: Cut, meanings: Meanings, table: Table, source: str) -> Prov
         predictions=mappings["prediction"],
         actuals=mappings["actual"] if by_role.keys() & {"actual", "tp"} else None,
         rows_above_header=table.rows_above_header,
+        ids=0 if "id" in by_role else None,  # counted when the cells are summed
         columns={role: by_role[role].name for role in by_role if role not in ("group", "by", *_OPTIONAL)},
     )
 
@@ -194,7 +195,7 @@ def _check_slices(cells: Sequence[Cell]) -> None:
         raise InputError(
             f"the columns of {option('by')} have more than {MAX_SLICES:,} combinations, which is the limit."
         )
-    if len({(cell.slice, cell.group) for cell in cells if not cell.lacks}) > MAX_GROUPS:
+    if len({(cell.slice, cell.group) for cell in cells if cell.group and not cell.lacks}) > MAX_GROUPS:
         raise InputError(
             f"there are more than {MAX_GROUPS:,} groups over all the values of {option('by')}, which is the limit."
         )

@@ -24,12 +24,14 @@ from .._core.values import cell_text, folded
 from .._formats.columns import wanted_shapes
 from .._formats.files import file_errors, open_file
 from .._formats.folders import check_distinct, files_in
+from .._formats.ledger import Ledgers
 from .._formats.summing import RawCells, Watch, sum_batches, sum_table
 from .._formats.table import Batch, Coded, Table
 from .cleaning import clean_table, merged_splits, read_meanings, without_nobody
 from .doubts import doubts
 from .guards import guard, refuse_false_rows
 from .meanings import watch
+from .people import People
 from ..counts import Tally
 from ..errors import InputError
 
@@ -91,15 +93,16 @@ def _not_applied(asked: ReadOptions, applied: ReadOptions, by_name: Collection[s
     return None
 
 # %% ../../nbs/api/reading/04_sources.ipynb #cd84df33
-_Summer = Callable[[Table, Watch], RawCells]
+_Summer = Callable[[Table, Watch, Ledgers], RawCells]
 
 
-def _from_table(table: Table, name: str, summed: _Summer) -> Reading:
-    raws = summed(table, partial(watch, table.options))
+def _from_table(table: Table, name: str, summed: _Summer, people: People) -> Reading:
+    raws = summed(table, partial(watch, table.options), people.ledgers)
     refuse_false_rows(raws, table)
     raws = without_nobody(raws) if table.columns.holds_counts else raws
     meanings = read_meanings(raws, table.options)
     tables = [clean_table(cut, each, meanings, table, name) for cut, each in raws.items()]
+    people.learn(raws, meanings)
     findings = [*table.findings, *guard(table, raws, meanings, tables)]
     idle = FileOptions.model_fields.keys() - table.applies
     if not table.columns.of("actual"):
@@ -124,12 +127,12 @@ def _from_tally(tally: Tally, name: str, asked: ReadOptions, encoded: bool) -> R
     return Reading(name, [replace(cells_of(tally, attribute), exact_groups=exact)], applied)
 
 # %% ../../nbs/api/reading/04_sources.ipynb #a6d7c031
-def _read_one(source: object, options: ReadOptions, hashed: bool, summed: _Summer) -> Reading:
+def _read_one(source: object, options: ReadOptions, hashed: bool, summed: _Summer, people: People) -> Reading:
     with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed) as (found, sha256):
         if isinstance(found, Tally):
             reading = _from_tally(found, name, options, encoded=isinstance(source, str))
         else:
-            reading = _from_table(found, name, summed)
+            reading = _from_table(found, name, summed, people)
         return replace(reading, files={name: sha256()} if isinstance(source, str) else {})
 
 
@@ -176,14 +179,15 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
     wanted_shapes(options)  # a slip in the options should not cost a read
     files, skipped = _files_of(_paths_in(source))
     sources: Sequence[object] = files
-    readings = [_read_one(each, options, hashed, summed) for each in sources or [source]]
+    people = People()
+    readings = [_read_one(each, options, hashed, summed, people) for each in sources or [source]]
     with errors_prefixed_with(name := name_of(source)):
         reading = _together(readings, name)
         if keyword := _not_applied(options, reading.options):
             raise InputError(f"{option(keyword)} has no effect on this kind of source. Leave it out.")
         tables, findings = [], skipped + reading.findings
-        for table in reading.tables:
-            table, merges = merged_splits(table, options)
+        for at, table in enumerate(reading.tables):
+            table, merges = merged_splits(people.added_to(table, at), options)
             tables.append(table)
             findings += [*doubts(table), *merges]
     return replace(reading, tables=tables, findings=list({each.model_dump_json(): each for each in findings}.values()))
@@ -192,12 +196,12 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
 def read_people(source: object, options: ReadOptions) -> tuple[list[tuple[bool, bool, str]], list[Finding]]:
     """The prediction, outcome and group of each usable row of `source`, and the findings on the way."""
     kept: list[tuple[list[Batch], RawCells]] = []
-    not_people = InputError("a Dataset holds one row per person. For counts or weights, use count_outcomes.")
+    not_people = InputError("a Dataset holds one row per person. For counts, weights or ids, use count_outcomes.")
 
-    def keep(table: Table, watch: Watch) -> RawCells:
+    def keep(table: Table, watch: Watch, ledgers: Ledgers) -> RawCells:
         if [column.role for column in table.columns.wanted] != ["group", "prediction", "actual"]:
             raise not_people
-        kept.append((batches := list(table.batches()), sum_batches(batches, table.columns, options, watch)))
+        kept.append((batches := list(table.batches()), sum_batches(batches, table.columns, options, watch, ledgers)))
         return kept[-1][1]
 
     reading, rows = read(source, options, summed=keep), []

@@ -53,6 +53,7 @@ ARGUMENTS = {
     "Repair.apply.seed": "Seed of the draw that picks whose decisions are turned.",
     "resamples": "The number of resamples.",
     "sample_weight": "Each person's sampling weight. Weights change rates and add no evidence.",
+    "ids": "An id for each row. Rows with the same id are one person's, and the intervals allow for that.",
     "signed_gap_intervals.reference": "The index of the group whose rate is subtracted.",
     "slice": "The value of the `by` column, if the audit has one.",
     "source": SOURCE,
