@@ -44,7 +44,7 @@ def check(tally: Tally, source: str, metric: str, policy: Policy) -> tuple[Fairn
 def audit(source: object, settings: Settings, baseline: Audit | None = None, *, whole: bool = False) -> Audit:
     """The audit of `source`, with its words. A `baseline` in memory takes the place of that in `settings`."""
     from fairness_checker._judging.audit import judge
-    from fairness_checker._reports.audit_words import narrate
+    from fairness_checker._reports.summary import narrate
 
     earlier = read_baseline(baseline or settings.baseline)
     report, messages = narrate(judge(_read(source, settings, whole, hashed=True), settings, earlier))

@@ -8,6 +8,8 @@ __all__ = ['AuditReport', 'AuditSettings', 'SignedGap', 'GroupAudit', 'RateGap',
            'AttributeAudit', 'NotJudged', 'SourceFile', 'Finding', 'Waiver']
 
 # %% ../nbs/api/08_audit_models.ipynb #e5431c0a
+from typing import TYPE_CHECKING
+
 from ._core.findings import Finding as Finding
 from ._core.options import Waiver as Waiver
 from ._reports.opening import failure_message
@@ -29,6 +31,10 @@ from ._results import RateGap as RateGap
 from ._results import SignedGap as SignedGap
 from ._results import SourceFile as SourceFile
 from ._results import Stratum as Stratum
+
+# %% ../nbs/api/08_audit_models.ipynb #a6c51fc9
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # %% ../nbs/api/08_audit_models.ipynb #315e1c98
 _all_ = [
@@ -62,3 +68,9 @@ class AuditReport(Audit):
         __tracebackhide__ = True  # pytest then points at the caller
         if not self.overall_pass:
             raise AssertionError(failure_message(self))
+
+    def plot(self) -> "Figure":
+        """The main figure: each group against the line, the ratios of the slices, or the moves between models."""
+        from fairness_checker._reports.audit_figures import main_figure
+
+        return main_figure(self)

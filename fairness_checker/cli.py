@@ -108,7 +108,10 @@ def _check(metric: str, settings: Settings) -> NoReturn:
         say(*remarks)
         print_result(strict_json(report), for_terminal=False)
     else:
-        print_result("\n".join([metric_text(report), rows_line(reading.tally), *remarks, ""]), for_terminal=True)
+        print_result(
+            "\n".join([metric_text(report, reading.tables[0].attribute), rows_line(reading.tally), *remarks, ""]),
+            for_terminal=True,
+        )
     raise click.exceptions.Exit(EXIT_CODES["pass" if report.overall_pass else "fail"])
 
 # %% ../nbs/api/20_cli.ipynb #686a2808
@@ -154,7 +157,8 @@ def _audit(**values: Any) -> None:
       fairness-checker audit --policy fairness.toml
     """
     from fairness_checker._reading.policy_file import settings_of
-    from fairness_checker._reports.audit_words import headline, log_lines
+    from fairness_checker._reports.audit_words import headline
+    from fairness_checker._reports.summary import log_lines
     from fairness_checker._stages import audit
     from fairness_checker.audit_models import AuditReport
     from fairness_checker.render import render_audit
@@ -169,7 +173,7 @@ def _audit(**values: Any) -> None:
     _given(dict(settings), "file")
     outputs = checked_outputs(settings)
     report = AuditReport(**dict(audit(settings.file, settings, whole=True)))
-    deliver(outputs, partial(render_audit, report), settings.plot, draw)
+    deliver(outputs, partial(render_audit, report, details=settings.details), settings.plot, draw)
     if all(path for path, _ in outputs):
         written = joined([printable(str(path)) for path, _ in outputs])
         say(*log_lines(report), f"Result: {headline(report)}. Wrote {written}.")

@@ -6,22 +6,30 @@
 __all__ = ['render_audit']
 
 # %% ../nbs/api/15_render.ipynb #a6953592
+from collections.abc import Callable
 from typing import Literal
 
 from ._core.messages import quoted
-from ._reports.layouts import to_junit, to_markdown, to_text
+from ._reports.layouts import to_junit, to_markdown, to_screen, to_text
 from ._reports.numbers import strict_json
 from .audit_models import AuditReport
 from .errors import InputError
 
 # %% ../nbs/api/15_render.ipynb #6abd8ff9
-def render_audit(report: AuditReport, format: Literal["text", "json", "markdown", "html", "junit"] = "text") -> str:
-    """`report` as a whole document in `format`."""
+def render_audit(
+    report: AuditReport, format: Literal["text", "json", "markdown", "html", "junit"] = "text", *, details: bool = False
+) -> str:
+    """`report` as a document in `format`. Text is one screen, unless `details` asks for all that the others hold."""
     if format == "html":
         from fairness_checker._reports.html import to_html
 
         return to_html(report)
-    renderers = {"text": to_text, "json": strict_json, "markdown": to_markdown, "junit": to_junit}
+    renderers: dict[str, Callable[[AuditReport], str]] = {
+        "text": to_text if details else to_screen,
+        "json": strict_json,
+        "markdown": to_markdown,
+        "junit": to_junit,
+    }
     if format not in renderers:
         raise InputError(f"There is no format {quoted(format)}. Choose text, json, markdown, html or junit.")
     return renderers[format](report)

@@ -58,7 +58,7 @@ def test_the_extra_positives_would_settle_it(groups, holding_back, settled):
 
 
 def test_a_ratio_at_the_threshold_cannot_be_settled():
-    assert "no realistic sample" in " ".join(
+    assert "too near the threshold to say how many more" in " ".join(
         run_audit(tally_of((750, 250, 1, 9), (601, 399, 1, 9))).attribute().summary
     )
 

@@ -199,7 +199,7 @@ def test_what_has_no_weighted_form_says_so():
     ):
         with pytest.raises(InputError, match="no weighted form"):
             call()
-    assert "no weighted form" in " ".join(render_audit(run_audit(tally)).split())
+    assert "no weighted form" in " ".join(render_audit(run_audit(tally), details=True).split())
     with pytest.raises(InputError, match="to_json"):
         Tally.from_dataframe(tally.to_dataframe())
     for table in (tally.to_dataframe(), run_audit(tally).to_dataframe()):

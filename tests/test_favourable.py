@@ -109,7 +109,7 @@ def test_few_fair_models_get_the_note():
 
 def test_the_shortfall_advises_nothing_unless_the_side_is_named():
     texts = [
-        " ".join(render_audit(run_audit(load_example("compas"), favourable=side)).split())
+        " ".join(render_audit(run_audit(load_example("compas"), favourable=side), details=True).split())
         for side in (None, "positive")
     ]
     assert [("the distance to the line" in text, "would need the favourable" in text) for text in texts] == [

@@ -19,7 +19,7 @@ from fairness_checker import (
 
 
 def opening(report, format):
-    document = render_audit(report, format)
+    document = render_audit(report, format, details=True)
     if format == "html":
         return " ".join(
             re.sub(r"(?s)<figure.*</figure>|<[^>]*>", " ", document.partition("<body>")[2].partition("</section>")[0])
@@ -64,29 +64,36 @@ def test_without_them_the_columns_speak():
     )
     text = opening(run_audit(people, actual_col="rearrested", positive_prediction="High"), "text")
     assert "with rearrested = 1, 32% got prediction = High" in text
-    assert "Under it: 'Other' (32%), 'Hispanic' (44%), 'Caucasian' (52%) and 'Asian' (67%)." in text
+    assert "Surely under the line: 'Other' (32% of 133) and 'Hispanic' (44% of 232), most" in text
+    assert "most clearly behind 'African-American' (72% of 1,901)" in text
+    assert (
+        "Under the line, but the numbers are too small to tell: 'Caucasian' (52% of 966) and 'Asian' (67% of 9)."
+        in text
+    )
 
 
 @quiet
-def test_many_slices_show_the_worst_and_then_all():
+def test_many_slices_are_counted_and_then_listed():
     table = frame(
         "day,group,tp,fn,fp,tn\n"
         + "".join(f"{day},a,90,10,1,9\n{day},b,{95 - day // 2},{5 + day // 2},1,9\n" for day in range(60))
     )
     report = run_audit(table, by="day")
     assert len(opening(report, "text").split()) <= 300
-    assert "of 60 verdicts: 12 fail and 48 pass" in opening(report, "text")
-    assert "group (day 0) " in render_audit(report).partition("All verdicts")[2].partition("\n==")[0]
+    assert "Of 60 verdicts: 12 fail and 48 pass" in opening(report, "text")
+    assert "group (day 0) " in render_audit(report, details=True).partition("All verdicts")[2].partition("\n==")[0]
 
 
 def test_a_share_just_under_the_line_is_not_printed_as_on_it():
-    assert "the line is 72.0%. Under it: 'b' (71.9%)" in opening(
+    assert "the line is 72.0%. Under the line, but the numbers are too small to tell: 'b' (71.9% of" in opening(
         run_audit(tally_of((900, 100, 1, 9), (719, 281, 1, 9))), "text"
     )
 
 
 def test_each_term_is_explained_once():
-    text = " ".join(render_audit(run_audit(load_example("loans"), group_col=["group", "age_band"])).split())
+    text = " ".join(
+        render_audit(run_audit(load_example("loans"), group_col=["group", "age_band"]), details=True).split()
+    )
     assert [text.count(term) for term in ("Demographic parity ratio:", "Base rate:", "TPR (true positive rate):")] == [
         1,
         1,

@@ -73,7 +73,7 @@ def test_each_attribute_has_its_own_rules(write):
     )
     report = run_audit(load_example("loans"), policy=policy)
     assert [(each.outcome, each.reference) for each in report.attributes] == [("pass", "A"), ("inconclusive", None)]
-    text = " ".join(render_audit(report).split())
+    text = " ".join(render_audit(report, details=True).split())
     assert all(
         words in text for words in ("(95% for age_band)", "reaches 0.95", "threshold 0.95, require-evidence True")
     )

@@ -98,7 +98,7 @@ def test_the_record_holds_what_was_applied_and_nothing_else():
             "positive_prediction": ("ok",),
             "positive_actual": ("ok",),
         }
-        assert "positive-prediction ok" in render_audit(report)
+        assert "positive-prediction ok" in render_audit(report, details=True)
 
 
 def test_tallies_of_different_attributes_add_with_a_warning():

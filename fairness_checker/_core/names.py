@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_GROUPS', 'MAX_SLICES', 'as_seen', 'merged_names', 'visible_merges', 'merge_warning', 'outline', 'look_alikes',
-           'natural', 'time_order', 'in_order', 'slice_name', 'places_of', 'positions']
+           'natural', 'group_labels', 'time_order', 'in_order', 'slice_name', 'places_of', 'positions']
 
 # %% ../../nbs/api/core/02_names.ipynb #f657a9a0
 import re
@@ -17,7 +17,7 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import joined, listing, option, quoted
-from .values import as_number, folded, trimmed
+from .values import as_number, folded, label_key, trimmed
 from ..errors import InputError
 
 # %% ../../nbs/api/core/02_names.ipynb #57bd099f
@@ -81,6 +81,11 @@ _NUMBER_OR_CHARACTER = re.compile(r"((?:(?<!\w)-)?(?:[0-9]{1,18}(?:\.[0-9]{1,18}
 def natural(name: str) -> list[tuple[str, Decimal]]:
     """A key that sorts names as a reader would."""
     return [(character, Decimal(number or 0)) for number, character in _NUMBER_OR_CHARACTER.findall(name.casefold())]
+
+# %% ../../nbs/api/core/02_names.ipynb #c50fa6d9
+def group_labels(names: Collection[str], column: str) -> dict[str, str]:
+    """What to show for each of `names`, if they are only 0 and 1, or true and false."""
+    return {name: f"{column} = {name}" for name in names} if all(label_key(name) in (0, 1) for name in names) else {}
 
 # %% ../../nbs/api/core/02_names.ipynb #b0853d6c
 _DATES = (

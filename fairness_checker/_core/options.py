@@ -298,6 +298,7 @@ class Paths(Options):
     baseline: _Path = _option(None, "PATH", "JSON of an earlier audit. Fail if a group has fallen since.", min_length=1)
     format: Format | None = _option(None, "", "By default, from the ending of --output, or text.")
     output: _Names = _option((), "PATH", "Write the report here instead of to stdout.")
+    details: _Switch = _option(False, "", "Put every table and the record in the text report.")
     plot: str | None = _option(None, "PATH", "Save the figures as .png, .svg or .pdf.")
 
 

@@ -60,15 +60,8 @@ def hints(groups: Mapping[str, Confusion], passed: bool, policy: Policy, slices:
     """What a verdict on `groups` leaves out. The chance of a false alarm is shared among all the `slices`."""
     alpha, errors = 0.05 / slices, Comparison(groups, policy.side.error)
     found = _worse_than_chance(groups, alpha) + _no_misses(groups, policy.side)
-    if policy.favourable == "negative" and len((flagged := Comparison(groups, FPR)).counts) > 1:
-        found.append(
-            _rates(
-                "false_positive_spread",
-                flagged,
-                (flagged.lowest, flagged.highest),
-                limited=policy.max_odds_gap is not None,
-            )
-        )
+    if policy.favourable == "negative" and passed and (pair := surely_apart(flagged := Comparison(groups, FPR), alpha)):
+        found.append(_rates("false_positive_spread", flagged, pair, limited=policy.max_odds_gap is not None))
     if pair := surely_apart(errors, alpha):
         found.append(_rates("errors_differ", errors, pair))
     if passed and policy.favourable is None:

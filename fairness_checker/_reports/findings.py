@@ -16,7 +16,7 @@ from .._core.findings import Finding
 from .._core.messages import counted, joined, listing, option, printable, quoted
 from .._core.names import merge_warning
 from .._core.rule import BASE_RATE, side_of
-from .numbers import ratio_text, round_without_crossing
+from .numbers import ratio_text
 
 # %% ../../nbs/api/reports/01_findings.ipynb #3c72cc88
 class _Template(Formatter):
@@ -152,7 +152,7 @@ def warnings_for(findings: Iterable[Finding], *, name_attributes: bool = True) -
 def _two_rates(found: Finding) -> str:
     (low, high), (lower, higher) = found.groups, found.figures["values"]
     digits = next((each for each in range(1, 9) if f"{lower:.{each}%}" != f"{higher:.{each}%}"), 1)
-    times = round_without_crossing(higher / lower, lambda times: times > 1, 1) + " times the" if lower else "against"
+    times = f"{higher / lower:.1f} times the" if higher >= 1.25 * lower > 0 else "against"
     return f"{higher:.{digits}%} in {quoted(high)}, {times} {lower:.{digits}%} in {quoted(low)}"
 
 
@@ -163,13 +163,9 @@ def _errors_differ(found: Finding) -> str:
 
 def _false_positive_spread(found: Finding) -> str:
     lower, higher = found.figures["values"]
-    if lower == higher:
-        advice = f" To keep it so, use audit {option('max_odds_gap')}."
-        return f"The false positive rate (FPR) is {lower:.1%} in every group." + (
-            "" if found.figures["limited"] else advice
-        )
+    rare = higher >= 1.25 * lower and 0 < higher < 0.25 and not found.figures["limited"]
     advice = f" A rare harm can be very unequal and still pass; to limit the gap, use audit {option('max_odds_gap')}."
-    return f"The false positive rate (FPR) reaches {_two_rates(found)}." + ("" if found.figures["limited"] else advice)
+    return f"The false positive rate (FPR) reaches {_two_rates(found)}.{advice if rare else ''}"
 
 
 def _other_side_fails(found: Finding) -> str:
@@ -234,8 +230,7 @@ _NOTES: dict[str, _Wording] = {
         f"If these rates held, it would take about this many more {found.figures['total']} "
         f"to settle it as a {found.figures['leaning']}: {more_needed(found)}."
     ),
-    "too_near": "The ratio is so near the threshold that no realistic sample would settle it: "
-    "{size:,} {total} in every group would not.",
+    "too_near": "The ratio is too near the threshold to say how many more {total} would settle it.",
     "model_unused": "The model is not used at all for {groups!l}: everyone there would get the same decision.",
     "small_target": "The target is set by {groups!l}, a small group whose rate is uncertain. "
     f"To leave small groups out, use {option('min_positives')}.",

@@ -13,9 +13,11 @@ from itertools import chain
 from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
+from .._core.messages import printable
 from .audit_figures import Panel, entry_panels, figure_of, overview_panels
+from .audit_words import as_shown
 from .blocks import Block, Bullets, Grid, Paragraph
-from .details import CAVEATS, document
+from .details import caveats, document
 from .drawing import Look, image_bytes
 from .._results import Audit
 
@@ -90,7 +92,8 @@ _FIGURES_AND_TABLES = """
 .figures { display: flex; flex-wrap: wrap; gap: 0 2rem; }
 figure { margin: .8rem 0; flex: 0 1 24rem; min-width: 0; }
 svg { width: 100%; height: auto; }
-.scroll { overflow-x: auto; }
+.scroll { overflow-x: auto; background: linear-gradient(to left, #fff 60%, #fff0) right / 2.5rem 100% no-repeat local,
+          linear-gradient(to left, #0006, #0000) right / 1rem 100% no-repeat; }
 table { border-collapse: collapse; width: 100%; margin-top: 1.2rem; font-size: .88rem;
         font-variant-numeric: tabular-nums; }
 caption { text-align: left; font-weight: 600; font-size: 1rem; }
@@ -115,7 +118,7 @@ _PRINT = """
   figure, tr, .verdict, .short { break-inside: avoid; }
   figure { flex-basis: 42%; }
   table, .note, figcaption, dl { font-size: 8.5pt; } table { margin-top: .6rem; } th, td { padding: .1rem .4rem; }
-  .scroll { overflow: visible; }
+  .scroll { overflow: visible; background: none; }
 }
 """
 _STYLE = _TEXT + _FIGURES_AND_TABLES + _PRINT
@@ -132,6 +135,7 @@ _PAGE = """<!doctype html>
 <body>
 <section id="opening">
 <h1>{{ content.title }}</h1>
+<p class="note">{{ source | truncate(200, true) }}, {{ made.strftime("%Y-%m-%d") }}</p>
 {{ blocks(content.opening) }}{{ figures(overview[:1]) }}
 </section>
 {% if content.warnings %}
@@ -157,6 +161,13 @@ _PAGE = """<!doctype html>
 # %% ../../nbs/api/reports/14_html.ipynb #213161ef
 def to_html(report: Audit) -> str:
     """`report` as one page."""
-    pictures = {"overview": overview_panels(report), "panels": chain.from_iterable(entry_panels(report))}
-    fixed = {"style": Markup(_STYLE), "caveats": CAVEATS, "blocks": _blocks, "figures": _figures}
+    shown = as_shown(report)
+    pictures = {"overview": overview_panels(shown), "panels": chain.from_iterable(entry_panels(shown))}
+    fixed = {
+        "style": Markup(_STYLE),
+        "caveats": caveats(report),
+        "source": printable(report.source),
+        "blocks": _blocks,
+        "figures": _figures,
+    }
     return _template(_PAGE).render(content=document(report), made=report.timestamp, **pictures, **fixed)

@@ -10,7 +10,7 @@ from itertools import compress
 from operator import attrgetter
 
 from .._core.messages import aside, counted, joined, printable, rows_of_people
-from .._core.names import natural
+from .._core.names import group_labels, natural
 from .._core.rule import METRICS, NEGATIVE, POSITIVE, SMALL, Rate
 from .numbers import aligned, as_typed, ratio_text
 from .._results import FairnessReport
@@ -30,29 +30,36 @@ def _result_line(report: FairnessReport) -> str:
     return f"Result: {'PASS' if report.overall_pass else 'FAIL'} (ratio {ratio}: {basis})"
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #25769aa8
-def _group_rows(report: FairnessReport, rate: Rate | None, weighted: bool) -> list[list[str]]:
+def _group_rows(report: FairnessReport, rate: Rate | None, weighted: bool, with_ratios: bool) -> list[list[str]]:
     header = [rate.name, f"{rate.hits.capitalize()} / {rate.total}"] if rate else ["Rate", "Count"]
     if rate and weighted:
         header = [f"{rate.name}, weighted", f"{rate.total.capitalize()}, unweighted"]
     with_fpr = rate is NEGATIVE.opportunity
-    rows = [["Group", header[0], *(["FPR"] if with_fpr else []), header[1]]]
+    rows = [["Group", header[0], *compress(["FPR", "Ratio to highest"], [with_fpr, with_ratios]), header[1]]]
+    highest = max((group.metric_value for group in report.groups), default=0)
     width = len(f"{max((group.sample_size for group in report.groups), default=0):,}")
     for group in sorted(report.groups, key=lambda group: natural(group.group_name)):
         hits = "" if weighted else f"{round(group.metric_value * group.sample_size):>{width},} / "
         small = f"  (small: under {SMALL})" if group.sample_size < SMALL else ""
         rates = [f"{group.metric_value:.4f}", *([f"{1 - group.metric_value:.4f}"] if with_fpr else [])]
+        ratio = max(report.ratio, round(group.metric_value / highest, 12) if highest else 1)
+        rates += [ratio_text(ratio, report.threshold)] if with_ratios else []
         rows.append([printable(group.group_name), *rates, f"{hits}{group.sample_size:>{width},}{small}"])
     return rows
 
 
-def metric_text(report: FairnessReport) -> str:
-    """The title, the table and the verdict."""
+def metric_text(report: FairnessReport, column: str = "") -> str:
+    """The title, the table and the verdict, for groups from `column` if that is known."""
+    if column and (labels := group_labels([group.group_name for group in report.groups], column)):
+        groups = [group.model_copy(update={"group_name": labels[group.group_name]}) for group in report.groups]
+        report = report.model_copy(update={"groups": groups})
     metric, weighted, side = METRICS.get(report.metric_name, (report.metric_name, False, POSITIVE))
     rate = {"equal_opportunity": side.opportunity, "demographic_parity": side.selection}.get(metric)
     asked = ", ".join(compress(["weighted", "negative is favourable"], [weighted, side is NEGATIVE]))
     title = f"{printable(metric).replace('_', ' ').title()} Analysis" + aside(asked)
     heading = [title, f"Threshold: {as_typed(report.threshold)}", "", "Group Results"]
-    return "\n".join([*heading, *aligned(_group_rows(report, rate, weighted)), "", _result_line(report)])
+    rows = _group_rows(report, rate, weighted, with_ratios=metric == "demographic_parity")
+    return "\n".join([*heading, *aligned(rows), "", _result_line(report)])
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #69040595
 def rows_line(tally: Tally) -> str:

@@ -44,9 +44,9 @@ def with_interval(value: float | None, interval: tuple[float, float] | None, for
     return f"{value:{form}} [{interval[0]:{form}}, {interval[1]:{form}}]" if interval else f"{value:{form}}"
 
 
-def ratio_with_interval(ratio: float, interval: tuple[float, float] | None, threshold: float) -> str:
+def ratio_with_interval(ratio: float, interval: tuple[float, float] | None, threshold: float, digits: int = 4) -> str:
     """`ratio` and its `interval`, each on the right side of `threshold`."""
-    needed = max(len(ratio_text(each, threshold)) - 2 for each in (ratio, *(interval or ())))
+    needed = max(len(ratio_text(each, threshold, digits)) - 2 for each in (ratio, *(interval or ())))
     return with_interval(ratio, interval, f".{needed}f")
 
 # %% ../../nbs/api/reports/00_numbers.ipynb #3227adb2
@@ -56,11 +56,23 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char))
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """`rows` as indented lines whose columns line up. A very long cell pushes only its own row."""
+def _cut(cell: str, width: int) -> str:
+    room = min(len(cell), width) - 3
+    while _width(cell) > width:
+        cell, room = f"{cell[: room - room // 3]}...{cell[len(cell) - room // 3 :]}", room - 1
+    return cell
+
+
+def aligned(rows: Sequence[Sequence[str]], columns: int | None = None) -> list[str]:
+    """`rows` as indented lines whose columns line up. A long cell pushes its own row, or is cut to fit `columns`."""
     widths = [min(60, max(map(_width, column))) for column in zip(*rows, strict=True)]
-    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in rows)
-    return [("  " + "   ".join(cells)).rstrip() for cells in padded]
+    while columns and sum(widths) + 3 * len(widths) - 1 > columns:
+        widths[widths.index(max(widths))] -= 1
+    fitted = (
+        [(_cut(cell, width) if columns else cell, width) for cell, width in zip(row, widths, strict=True)]
+        for row in rows
+    )
+    return [("  " + "   ".join(cell + " " * (width - _width(cell)) for cell, width in row)).rstrip() for row in fitted]
 
 # %% ../../nbs/api/reports/00_numbers.ipynb #4bbdd0e2
 def strict_json(model: BaseModel) -> str:

@@ -6,26 +6,34 @@
 __all__ = ['GATES', 'comparison_grid', 'title_of', 'opening', 'failure_message']
 
 # %% ../../nbs/api/reports/08_opening.ipynb #dff5c677
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-import numpy as np
-
-from .._core.findings import Finding
-from .._core.messages import aside, for_command_line, joined, listing, printable, quoted
+from .._core.messages import aside, joined, listing, printable, quoted
+from fairness_checker._reports.answers import (
+    against_first_model,
+    against_reference,
+    like_with_like,
+    slide_up_to,
+    who_is_under,
+)
 from fairness_checker._reports.audit_words import (
-    Phrases,
     Shares,
     entry_name,
     found_in,
     headline,
+    labelled,
     outcome_word,
     phrases_of,
-    waiver_words,
+    sureness,
+    worst_first,
 )
 from .blocks import Block, Bullets, Grid, Paragraph, words_in
-from .findings import DROPPED_MATTER, RECOVER, dropped_words, more_needed, notes_for
+from .findings import DROPPED_MATTER, dropped_words, notes_for
+from .next_steps import next_steps
 from .numbers import as_percent, ratio_text
+from .summary import waiver_words
 from .._results import AttributeAudit, Audit, severity
 
 # %% ../../nbs/api/reports/08_opening.ipynb #55fac823
@@ -38,7 +46,8 @@ def _question(report: Audit) -> Paragraph:
     others = joined([f"{each} for {printable(name)}" for name, each in thresholds.items() if each != usual])
     return Paragraph(
         f"Of the people {who}, what {'weighted ' if phrases.weighted else ''}share in each group {got}? "
-        f"The line to reach is {usual} of the highest group's share{aside(others)}.",
+        f"The line to reach is {usual} of the highest group's "
+        f"share{aside(others)}.{'' if settings.favourable else ' A positive decision is taken as the good one.'}",
         lead="The question.",
     )
 
@@ -46,19 +55,20 @@ def _question(report: Audit) -> Paragraph:
 GATES = {"equal_opportunity": "Equal opportunity", "max_odds_gap": "Equalized-odds limit", "baseline": "Baseline"}
 
 
-def _how_sure(entry: AttributeAudit) -> str:
+def _how_sure(entry: AttributeAudit, shares: Shares) -> Iterator[str]:
     if entry.equal_opportunity.ratio_interval is None:
-        return "Nothing was compared: only one group has enough such people."
-    if found_in(entry, "dropped_unlike", "no_misses"):
-        return "This data cannot show the true ratio."
-    unsure = entry.equal_opportunity.evidence == "inconclusive"
-    return "Another sample could give the other result." if unsure else "The result is unlikely to be chance."
-
-
-def _unseen(entry: AttributeAudit, phrases: Phrases) -> Iterator[str]:
-    if found := found_in(entry, "dropped_harmless", *DROPPED_MATTER):
-        yield dropped_words(found, phrases.got)
-    yield from notes_for(entry.findings, "no_misses")
+        yield "Nothing was compared: only one group has enough such people."
+    elif found := found_in(entry, "dropped_unlike", "no_misses"):
+        yield f"But this data {'may not' if found.kind == 'no_misses' else 'cannot'} show the true shares."
+    elif sureness(entry) == "inconclusive":
+        unsure = [] if shares.under else [group.name for group in shares.ranked if group.evidence == "inconclusive"]
+        yield (
+            f"Another sample could put {listing(unsure, 3)} under it."
+            if unsure
+            else "Another sample could give the other result."
+        )
+    elif not any(group.evidence == "fail" for group in shares.under):
+        yield "The result is unlikely to be chance."
 
 
 def _exceptions(entry: AttributeAudit) -> Iterator[str]:
@@ -75,22 +85,20 @@ def _exceptions(entry: AttributeAudit) -> Iterator[str]:
 
 def _verdict(entry: AttributeAudit, report: Audit, in_full: bool) -> Paragraph:
     shares = Shares(entry, report)
-    sentences = [shares.sentence(shares.lowest)] if in_full else []
+    first = next((group for group in shares.under if group.evidence == "fail"), shares.lowest)
+    sentences = [shares.sentence(first)] if in_full else []
     if entry.equal_opportunity.ratio_interval:
         highest, line = (
-            f"{shares.percent(shares.highest.tpr)} in {quoted(shares.highest.name)}",
+            f"{shares.of_size(shares.highest)} in {quoted(shares.highest.name)}",
             shares.percent(shares.line),
         )
-        sentences.append(
-            f"The highest share is {highest}, so the line is {line}." if in_full else f"The line is {line}."
-        )
-        sentences.append(f"Under it: {shares.under_the_line()}." if shares.under else "No group is under it.")
+        highest = f"The highest share is {highest}" if entry.equal_opportunity.gap else "It is the same in every group"
+        sentences.append(f"{highest}, so the line is {line}." if in_full else f"The line is {line}.")
+        sentences += list(who_is_under(shares, can_tell=not found_in(entry, "dropped_unlike"))) or [
+            "No group is under it."
+        ]
     lead = f"{entry_name(entry, report.settings)}: {outcome_word(entry.outcome)}."
-    return Paragraph(
-        " ".join([*sentences, _how_sure(entry), *_unseen(entry, shares.phrases), *_exceptions(entry)]),
-        lead,
-        entry.outcome,
-    )
+    return Paragraph(" ".join([*sentences, *_how_sure(entry, shares), *_exceptions(entry)]), lead, entry.outcome)
 
 # %% ../../nbs/api/reports/08_opening.ipynb #25cb0422
 def comparison_grid(
@@ -101,79 +109,59 @@ def comparison_grid(
     for entry in entries:
         verdict, shares = entry.equal_opportunity, Shares(entry, report)
         others = [GATES[gate.name].lower() for gate in entry.gates[1:] if gate.outcome == entry.outcome != "pass"]
+        within = f"{ratio_text(entry.adjusted.ratio, shares.threshold, 2)} adjusted" if entry.adjusted else ""
         rows.append(
             [
                 entry_name(entry, settings),
                 outcome_word(entry.outcome) + aside(joined(others)),
-                ratio_text(verdict.ratio, shares.threshold, 2) if verdict.ratio_interval else "one group",
-                "no" if verdict.evidence == "inconclusive" else "yes",
+                ratio_text(verdict.ratio, shares.threshold, 2) + aside(within)
+                if verdict.ratio_interval
+                else "one group",
+                "no" if sureness(entry) == "inconclusive" else "yes",
                 f"{entry.accuracy:.0%}",
-                shares.under_the_line(with_shares) or "none",
+                shares.under_the_line(with_shares, with_doubt=entry.slice is None) or "none",
             ]
         )
     rows += [[entry_name(each, settings), "NOT JUDGED", "", "", "", ""] for each in report.not_judged[:5]]
-    terms = (
-        "Ratio: the lowest share over the highest. Sure: unlikely to be chance. Accuracy: decisions that were right."
-    )
+    among = ", even among this many slices" if settings.by else ""
+    terms = f"Ratio: the lowest share over the highest. Sure: unlikely to be chance{among}. Accuracy: right decisions."
     waived = dict.fromkeys(f"Where WAIVED, it is {waiver_words(each.waiver)}." for each in entries if each.waiver)
     return Grid(title, ["Attribute", "Verdict", "Ratio", "Sure", "Accuracy", "Under the line"], rows, (terms, *waived))
 
 # %% ../../nbs/api/reports/08_opening.ipynb #f88a3b3d
-def _with(kind: str, report: Audit) -> list[tuple[str, Finding]]:
-    """The name of each entry that has a finding of `kind`, with that finding."""
-    return [
-        (entry_name(entry, report.settings), found)
-        for entry in report.attributes
-        for found in entry.findings
-        if found.kind == kind
-    ]
+def _unseen(entry: AttributeAudit, report: Audit) -> str:
+    found = found_in(entry, "dropped_harmless", *DROPPED_MATTER)
+    return " ".join(
+        [*([dropped_words(found, phrases_of(report).got)] if found else []), *notes_for(entry.findings, "no_misses")]
+    )
 
 
-def _steps_for_doubts(report: Audit) -> Iterator[str]:
-    if report.warnings:
-        yield (
-            "Read the warning below."
-            if len(report.warnings) == 1
-            else f"Read the {len(report.warnings):,} warnings below."
-        )
-    if any(found_in(entry, *DROPPED_MATTER) for entry in report.attributes):
-        yield RECOVER
-    if wrong_side := [name for name, _ in _with("other_side_fails", report)]:
-        names = joined(wrong_side, 2)
-        yield f"If a positive decision is a harm, run again with --favourable negative: {names} would fail."
-    for name, found in _with("more_data", report)[:1]:
-        yield f"To settle {name}, collect more people {phrases_of(report).who}: about {more_needed(found, 3)}."
-    if near := [name for name, _ in _with("too_near", report)]:
-        yield f"Decide {joined(near, 2)} on other grounds: it is too near the line for any realistic sample to settle."
-    for name, found in sorted(
-        _with("false_positive_spread", report), key=lambda pair: -np.ptp(pair[1].figures["values"])
-    )[:1]:
-        if np.ptp(found.figures["values"]):
-            yield f"For {name}: {for_command_line(notes_for([found])[0])}"
-    if not wrong_side and (unseen := [name for name, _ in _with("errors_differ", report)]):
-        rate = phrases_of(report).side.error.name
-        yield f"Mistakes about everyone else also differ by {joined(unseen, 3)}: see {rate} below."
+def _beside(report: Audit, most: int) -> Iterator[Paragraph]:
+    settings = report.settings
+    topics = {
+        "What is missing": _unseen,
+        "The reference": against_reference,
+        "Like with like": like_with_like,
+        "The trend": slide_up_to,
+        f"Against {printable(settings.prediction_col)}": against_first_model,
+    }
+    for topic, words in topics.items():
+        said = defaultdict(list)
+        for entry in sorted(worst_first(report.attributes), key=lambda entry: not _is_alarming(entry)):
+            if text := words(entry, report):
+                said[text].append(
+                    entry_name(entry.model_copy(update={"slice": None}) if words is slide_up_to else entry, settings)
+                )
+        for text, names in islice(said.items(), most):
+            yield Paragraph(text, f"{topic}{f', for {joined(names, 3)}' if report.attributes[1:] else ''}.")
 
-# %% ../../nbs/api/reports/08_opening.ipynb #fd656120
-def _next_steps(report: Audit) -> Iterator[str]:
-    failed = {gate.name for entry in report.attributes for gate in entry.gates if gate.outcome == "fail"}
-    if "baseline" in failed:
-        yield "Find out what changed in the data or the model since the baseline."
-    if failed - {"baseline"}:
-        cost = " The repair command shows what a quick fix would cost." if "equal_opportunity" in failed else ""
-        yield f"Check how the outcomes were recorded, then improve the data or the model.{cost}"
-    if any(entry.waiver for entry in report.attributes):
-        yield "Close the gap before its waiver ends."
-    yield from _steps_for_doubts(report)
-    if report.outcome == "pass":
-        margins = sorted(_with("label_margin", report), key=lambda pair: pair[1].figures["people"])[:1]
-        flip = "".join(
-            f": {found.figures['people']:,} wrong ones in {listing(found.groups)} could flip this"
-            for _, found in margins
-        )
-        yield f"Check how the outcomes were recorded{flip}. A pass is not a finding of fairness."
 
-# %% ../../nbs/api/reports/08_opening.ipynb #b8ada505
+def _is_alarming(entry: AttributeAudit) -> bool:
+    return any(
+        found.kind in (*DROPPED_MATTER, "no_misses") or found.figures.get("levelling_down") for found in entry.findings
+    )
+
+# %% ../../nbs/api/reports/08_opening.ipynb #44deaff2
 _MOST_WORDS = 290  # leaves room for the marks of a format
 
 
@@ -182,23 +170,38 @@ def title_of(report: Audit) -> str:
     return f"{printable(report.settings.title or 'Equal opportunity audit')}: {headline(report)}"
 
 
+def _count_of_verdicts(report: Audit) -> Paragraph:
+    entries = worst_first(report.attributes)
+    outcomes = Counter([*(each.outcome for each in entries), *("not judged" for _ in report.not_judged)])
+    text = f"{joined([f'{number:,} {outcome}' for outcome, number in outcomes.items()])}."
+    if sure := [entry_name(each, report.settings) for each in entries if sureness(each) == "fail"]:
+        text += f" Surely under the line, even among this many: {joined(sure, 5)}."
+    elif any(not each.equal_opportunity.passed for each in entries):
+        text += " None is surely under the line: among this many, chance alone could give such failures."
+    return Paragraph(text, f"Of {outcomes.total():,} verdicts:", report.outcome)
+
+
 def _forms(report: Audit) -> Iterator[list[Block]]:
     entries, pooled = report.attributes, not report.settings.by and not report.settings.prediction_cols
-    for in_full in (len(entries), 1, 0) if pooled else ():
-        yield [_verdict(entry, report, in_full=index < in_full) for index, entry in enumerate(entries)]
-    for with_shares in (True, False):
-        yield [comparison_grid(report, entries, with_shares=with_shares)]
-    ranked = sorted(entries, key=lambda each: (-severity(each.outcome), each.equal_opportunity.ratio))
-    tally = joined([f"{number:,} {outcome}" for outcome, number in Counter(each.outcome for each in ranked).items()])
-    for shown in () if pooled else range(min(len(entries) - 1, 15), 0, -1):
-        yield [comparison_grid(report, ranked[:shown], f"The worst {shown} of {len(entries):,} verdicts: {tally}")]
+    worst = [
+        _verdict(each, report, False) for each in worst_first(entries)[:1] if sureness(each) == "fail" and not pooled
+    ]
+    for most in (3, 1):
+        beside = list(_beside(report, most))
+        for in_full in (len(entries), 1, 0) if pooled else ():
+            yield [*(_verdict(entry, report, in_full=index < in_full) for index, entry in enumerate(entries)), *beside]
+        if entries[1:] if pooled else len(entries) <= 12:
+            for also, with_shares in ((worst, True), ([], True), ([], False)):
+                yield [comparison_grid(report, entries, with_shares=with_shares), *also, *beside]
+    if report.settings.by or (not pooled and len(entries) > 12):
+        yield [_count_of_verdicts(report), *worst, *beside]
 
 
 def opening(report: Audit) -> list[Block]:
     """The first screen of `report`, below its title."""
     question, steps = (
         _question(report),
-        Bullets(list(_next_steps(report)) or ["Collect more data."], lead="What to do next"),
+        Bullets(list(next_steps(report)) or ["Collect more data."], lead="What to do next"),
     )
     for verdicts in _forms(report):
         if words_in([Paragraph(title_of(report)), *(blocks := [question, *verdicts, steps])]) <= _MOST_WORDS:
@@ -209,7 +212,7 @@ def opening(report: Audit) -> list[Block]:
 def failure_message(report: Audit) -> str:
     """Why `report` did not pass, in a few lines."""
     lines = [title_of(report)]
-    for entry in (entry for entry in report.attributes if severity(entry.outcome) > severity("waived")):
+    for entry in (labelled(entry) for entry in report.attributes if severity(entry.outcome) > severity("waived")):
         shares, name = Shares(entry, report), entry_name(entry, report.settings)
         lines += [
             f"{name}, {gate.name}: {gate.outcome}; {gate.reason}." for gate in entry.gates if gate.outcome != "pass"

@@ -34,6 +34,7 @@ ARGUMENTS = {
     "bootstrap_gaps.group": "The counts of one group.",
     "bootstrap_gaps.reference": "The counts of the group whose rates are subtracted.",
     "dataset": SOURCE,
+    "details": "Put every table and the record in the text.",
     "df": "A data frame.",
     "disadvantaged": "The group whose rates come first, so that a gap is negative if its rate is the lower.",
     "equalized_odds_interval.groups": "The counts of each group.",

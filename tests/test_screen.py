@@ -1,0 +1,205 @@
+"""What one screen says: for whom, why, which model, and nothing without a reason."""
+
+import re
+
+import pytest
+from samples import quiet, table_of, tally_of
+from test_whom_and_why import HIDDEN, MIX, paired, series, strata
+
+from fairness_checker import AuditReport, Confusion, Tally, load_example, render_audit, run_audit
+
+pytestmark = quiet
+COMPAS = load_example("compas")
+
+
+def words(report, format="text"):
+    text = render_audit(report, format).replace("&#39;", "'").replace("\\", "")
+    return " ".join(text.split())
+
+
+def sites(bad=None):
+    """Fifty small sites, of which every second fails by a little; site 17 may be large and bad."""
+    table = series([f"S{number}" for number in range(50)], [11, 15] * 25, total=20).rename(columns={"month": "site"})
+    if bad:
+        table.loc[table.site == "S17", ["tp", "fn"]] = [[800, 200], [bad, 1000 - bad]]
+    return table
+
+
+def many(groups, name="group {}"):
+    return Tally({name.format(at): Confusion(40 + at, 60, 5, 50) for at in range(groups)})
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "lines"),
+    [
+        (COMPAS, {}, 45),
+        (COMPAS, {"favourable": "negative", "reference": "Caucasian", "max_odds_gap": 0.1}, 45),
+        (COMPAS.assign(site=COMPAS.index % 30), {"adjust_for": "site"}, 45),
+        (COMPAS.assign(new=COMPAS.actual), {"prediction_col": ["prediction", "new"]}, 45),
+        (many(60), {}, 45),
+        (many(5, "a group with a name that goes on for very much longer than any table has room for, no. {}"), {}, 45),
+        (sites(), {"by": "site"}, 100),
+        (sites(600).assign(fp=0), {"by": "site"}, 100),
+    ],
+)
+def test_the_text_fits_one_screen(source, options, lines):
+    text = render_audit(run_audit(source, **options)).splitlines()
+    assert (len(text) <= lines, max(map(len, text)) <= 100, text[-1].startswith("Result")) == (True, True, True)
+
+
+def test_details_has_the_rest(run):
+    brief, full = (
+        run("audit", "--file", "-", *more, input=table_of((8, 2, 1, 9), (7, 3, 1, 9))) for more in ((), ("--details",))
+    )
+    assert [("Accuracy" in each.stdout, "Rows are taken as independent" in each.stdout) for each in (brief, full)] == [
+        (False, True),
+        (True, True),
+    ]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "junit", "json"])
+@pytest.mark.parametrize(
+    ("source", "options", "said"),
+    [
+        (
+            COMPAS,
+            {"favourable": "negative"},
+            "Surely under the line: 'African-American' (55% of 1,795), most clearly behind 'Other' (85% of 244).",
+        ),
+        (MIX, {"adjust_for": "product"}, "the ratio is 1.00, against 0.53 pooled: the mix explains the gap."),
+        (
+            paired(a=(0, 60, 1000), b=(0, 0, 1000)),
+            {"prediction_col": ["old", "new"], "count_col": "n"},
+            "Surely worse off: 'a' (-6.0 points). The ratio goes from 0.89 to 1.00 by levelling down",
+        ),
+        (series("123", [780, 720, 656]), {"by": "month"}, "The ratio falls from 0.97 (month 1) to 0.82 (month 3)."),
+    ],
+)
+def test_every_format_answers(source, options, said, format):
+    stored = AuditReport.model_validate_json(render_audit(run_audit(source, **options), "json"))
+    assert said in words(stored, format)
+
+
+def test_the_advice_follows_the_mix():
+    plain, explained = (
+        words(run_audit(MIX.assign(fp=[1, 2, 3, 5]), ignore_col="product", **each))
+        for each in ({}, {"adjust_for": "product"})
+    )
+    assert [("improve the data or the model" in text, "--adjust-for" in text) for text in (plain, explained)] == [
+        (True, True),
+        (False, False),
+    ]
+    assert "Of those in 'a', 90% have product = 1, against 10% in 'b'" in explained
+    assert "may itself be the harm" in explained
+    hidden = words(run_audit(HIDDEN, adjust_for="product"))
+    assert "PASS for group; there is a gap within each product" in hidden and "the mix hides a gap" in hidden
+    assert "the mix may hide part" in words(run_audit(COMPAS.assign(site=COMPAS.index % 30), adjust_for="site"))
+    level = words(
+        run_audit(strata(a=[(500, 1000), (900, 1000), (1, 7)], b=[(900, 1000), (510, 1000)]), adjust_for="product")
+    )
+    assert all(each in level for each in ("changes little", "7 had nobody", "in '1', 'b' is surely the lower"))
+
+
+def test_the_headline_counts_the_sure_slices_and_the_advice_follows_the_worst():
+    fair, planted = (words(run_audit(sites(bad), by="site")) for bad in (None, 570))
+    assert "FAIL for 25 of 50 checks: none sure, 25 too small to tell" in fair
+    assert ("--adjust-for site" in fair, "improve" in fair) == (True, False)
+    assert "FAIL for 26 of 50 checks: 1 sure, 25 too small to tell" in planted
+    assert "Start with group (site S17)" in planted  # although the small ones have a lower ratio
+
+
+def test_the_reference_group_is_compared_with():
+    text = words(run_audit(COMPAS, favourable="negative", reference="Caucasian"))
+    assert (
+        "against 'Caucasian' (77% of 1,488). Surely lower: 'African-American' (-21). Surely higher: 'Other' (+8.7)."
+        in text
+    )
+
+
+def test_groups_named_0_and_1_are_shown_with_their_column(run):
+    table = "veteran,tp,fn,fp,tn\n0,900,100,5,5\n1,500,500,5,5\n"
+    for command in (
+        ["equal-opportunity"],
+        *(["audit", "--format", each] for each in ("text", "markdown", "html", "junit")),
+    ):
+        assert "veteran = 1" in run(*command, "--file", "-", "--group-col", "veteran", input=table).stdout
+    assert (
+        '"lowest": "1"' in run("audit", "--format", "json", "--file", "-", "--group-col", "veteran", input=table).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("b", "said"),
+    [
+        ((50, 50, 20, 80), "would pass, with 'b' behind"),
+        ((85, 15, 5, 95), "would pass, with 'a' behind"),
+        ((85, 15, 20, 80), None),
+    ],
+)
+def test_the_assumed_side_is_named_and_the_other_if_it_differs(b, said):
+    assumed, named = (words(run_audit(tally_of((90, 10, 10, 90), b), favourable=side)) for side in (None, "positive"))
+    assert ("taken as the good one" in assumed, "good one" in named, "is a harm" in named) == (True, False, False)
+    assert said in assumed if said else "is a harm" not in assumed
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "spread", "rare"),
+    [
+        ((321, 679), (324, 676), False, False),
+        ((87, 913), (448, 552), False, False),
+        ((20, 980), (120, 880), True, True),
+    ],
+)
+def test_false_positives_are_remarked_on_only_with_a_reason(a, b, spread, rare):
+    text = " ".join(
+        render_audit(run_audit(tally_of((50, 50, *a), (50, 50, *b)), favourable="negative"), details=True).split()
+    )
+    assert ("times the" in text, "rare harm" in text) == (spread, rare)
+    assert "Negative decisions: the share of everyone who got a negative decision" in text
+
+
+def test_rounding_never_puts_a_group_on_the_wrong_side_of_the_line():
+    text = words(run_audit(tally_of((8320, 1680), (6660, 3340))))  # the line is 66.56%
+    assert "66.6% got" in text and "the line is 66.6%" in text
+
+
+def test_parity_lists_each_ratio_to_the_highest(run):
+    text = run("demographic-parity", "--file", "-", input=table_of((30, 10, 30, 30), (12, 8, 36, 44))).stdout
+    assert re.findall(r"(?m)^  [ab] +\S+ +(\S+)", text) == ["1.0000", "0.8000"]
+
+
+def test_the_page_names_its_file_and_its_pairs(write):
+    page = render_audit(run_audit(path := write(COMPAS.to_csv(index=False)), favourable="negative"), "html")
+    assert str(path) in page.partition("</h1>")[2].partition("The question")[0]
+    assert "FNR gap, Other minus Native American" in page
+    assert re.search(r"\bTNR\b", page).start() == page.index("(TNR)") + 1
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "title"),
+    [
+        (COMPAS, {}, "True positive rate by group"),
+        (series("123", [780, 720, 650]), {"by": "month"}, "Ratio for group by month"),
+        (series("xyz", [780, 720, 650]), {"by": "month"}, "Ratio by group"),
+        (
+            paired(a=(0, 60, 1000), b=(9, 0, 1000)),
+            {"prediction_col": ["old", "new"], "count_col": "n"},
+            "Who moves: group (new)",
+        ),
+    ],
+)
+def test_the_main_figure(source, options, title):
+    figure = run_audit(source, **options).plot()
+    assert ([ax.get_title("left") for ax in figure.axes], figure._repr_png_()[:4]) == ([title], b"\x89PNG")
+
+
+def test_the_figure_tells_sure_from_unsure():
+    [ax] = run_audit(COMPAS, favourable="negative").plot().axes
+    assert [each.lines[0].get_markerfacecolor() == "white" for each in ax.containers] == [
+        False,
+        True,
+        True,
+        True,
+        False,
+        False,
+    ]
