@@ -72,7 +72,7 @@ def test_both_paths_give_the_same_rows_or_the_same_refusal(monkeypatch, seeds):
         return result
 
     monkeypatch.setattr(
-        csv_table, "_start_of", lambda blocks: (first := next(blocks), first.splitlines(keepends=True)[:1])
+        csv_table, "_start_of", lambda blocks: ([first := next(blocks)], first.splitlines(keepends=True)[:1])
     )
     for seed in seeds:
         data = generated(seed)
@@ -87,7 +87,12 @@ def test_both_paths_give_the_same_rows_or_the_same_refusal(monkeypatch, seeds):
 
 
 def test_blocks_with_many_groups_are_joined_in_order():
-    rows = [(f"g{number * 7 % 3000}", str(number % 2), "yes" if number > 20_000 else "1") for number in range(30_000)]
+    rows = [(f"g{number * 7 % 3000}", str(number % 2), "yes" if number > 80_000 else "1") for number in range(90_000)]
     lines = [",".join(row) + "\n" for row in [("group", "prediction", "actual"), *rows]]
-    lines.insert(14_000, "\t\n")  # a blank row that only the definition takes
+    lines.insert(74_000, "\t\n")  # a blank row that only the definition takes
     assert outcome("".join(lines).encode(), 20_000, ReadOptions()) == rows
+
+
+def test_a_title_and_a_header_may_span_blocks():
+    data = b"Loan audit\n\nMay\ngroup,prediction,actual\na,1,0\nb,0,1\n"
+    assert all(outcome(data, size, ReadOptions()) == [("a", "1", "0"), ("b", "0", "1")] for size in range(1, 50))

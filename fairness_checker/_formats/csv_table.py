@@ -151,7 +151,7 @@ def _joined(held: list[Batch]) -> Iterator[Batch]:
         yield {column: cells if column.stays_raw else coded_array(cells) for column, cells in arrays.items()}
 
 # %% ../../nbs/api/formats/06_csv_table.ipynb #d9a866f0
-def _start_of(blocks: Iterator[bytes]) -> tuple[bytes, list[bytes]]:
+def _start_of(blocks: Iterator[bytes]) -> tuple[list[bytes], list[bytes]]:
     """The first blocks, and enough of their lines to find the layout in."""
     taken: list[bytes] = []
     lines: list[bytes] = []
@@ -164,7 +164,15 @@ def _start_of(blocks: Iterator[bytes]) -> tuple[bytes, list[bytes]]:
     if lines and len(lines[0]) >= MAX_LINE:
         check_line(lines[0], 1)
     within_limit = bisect_left(list(accumulate(map(len, lines))), MAX_LINE)
-    return b"".join(taken), lines[:within_limit]
+    return taken, lines[:within_limit]
+
+
+def _without_start(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """`blocks` without their first `size` bytes."""
+    for block in blocks:
+        if rest := block[size:]:
+            yield rest
+        size = max(0, size - len(block))
 
 # %% ../../nbs/api/formats/06_csv_table.ipynb #2b7d2c2a
 class CsvTable(Table):
@@ -177,7 +185,7 @@ class CsvTable(Table):
         self._layout = layout = find_layout(lines[: 2 * HEADER_ROWS], options)
         super().__init__(layout.columns.header, options)
         self.rows_above_header, self._first_lines = layout.rows_above_header, lines[layout.lines_before_rows :]
-        self._blocks = filter(None, chain([start[sum(map(len, lines[: layout.lines_before_rows])) :]], blocks))
+        self._blocks = _without_start(chain(start, blocks), sum(map(len, lines[: layout.lines_before_rows])))
 
     def batches(self) -> Iterator[Batch]:
         lines_read, held = self._layout.lines_before_rows, list[Batch]()

@@ -72,7 +72,7 @@ def attempts(blocks: Iterable[bytes], fast: Callable[[bytes], tuple[Batch, int]]
             return fast(block)
         return None
 
-    workers = min(pa.cpu_count(), 4)  # more would wait for the one thread that reads and sums
+    workers = min(pa.cpu_count(), 3)  # more would wait for the one thread that reads and sums
     ahead: deque[Attempt] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for block in blocks:
