@@ -149,6 +149,7 @@ def test_many_groups_are_cut_aloud():
     [
         ("audit_v1.json", lambda text: AuditReport.model_validate_json(text).model_dump_json()),
         ("report_v1.json", lambda text: FairnessReport.model_validate_json(text).model_dump_json()),
+        ("tally_v3_ids.json", lambda text: Tally.from_json(text).to_json()),
         ("tally_v3.json", lambda text: Tally.from_json(text).to_json()),
         ("tally_v2.json", lambda text: Tally.from_json(text).to_json()),
         ("audit_v1_sliced.json", lambda text: AuditReport.model_validate_json(text).model_dump_json()),

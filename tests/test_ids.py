@@ -1,21 +1,30 @@
 """Rows that belong to one person are reduced to the same sums on every source."""
 
 import io
+import json
 import math
 import random
+import subprocess
+import sys
+import uuid
 from collections import defaultdict
 from dataclasses import astuple
+from datetime import date
+from decimal import Decimal
 from functools import reduce
 from operator import add
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from samples import quiet
 from test_engines import convert, dask_client, spark  # noqa: F401
 
-from fairness_checker import run_audit
+from fairness_checker import InputError, Tally, count_arrays, count_outcomes, run_audit
 from fairness_checker._core.confusion import LABELS, sums_of_one_id
-from fairness_checker._formats import files, ledger
+from fairness_checker._formats import files, frames, ledger
 
 pytestmark = quiet
 
@@ -118,3 +127,223 @@ def test_tiny_blocks_and_constant_merging_change_nothing(write, monkeypatch, see
     monkeypatch.setattr(ledger, "_UNMERGED", seed)
     meant, table = visits(seed)
     check(FILES["csv"](table, write), meant, amounts)
+
+
+def people(ids, **columns):
+    return pd.DataFrame({"id": ids, "group": "a", "prediction": 1, "actual": 1} | columns)
+
+
+def rows_of_each(tally):
+    """The number of ids, the most rows of one, and the sum of their squares, where every row is a hit."""
+    sums = tally["a"].ids
+    return tally.provenance.ids, sums.largest[0], sums.products[0]
+
+
+CLUSTERS = [pytest.param(name, marks=pytest.mark.cluster) for name in ("dask", "spark")]
+ENGINES = pytest.mark.parametrize(
+    "convert", ["pandas", "polars", "polars lazy", "pyarrow", "duckdb", *CLUSTERS], indirect=True
+)
+TYPED_IDS = {
+    "large integers": pa.array([2**60, 2**60 + 1, 2**60, None, -9]),
+    "floats": pa.array([7.0, 8.0, 7.0, None, -9.0]),
+    "fractions": pa.array([7.5, 7.0, 7.5, math.nan, -9.0]),
+    "decimals": pa.array([Decimal("7.00"), Decimal("70.00"), Decimal("7.00"), None, Decimal("-9.00")]),
+    "dates": pa.array([date(2026, 1, day) for day in (1, 2, 1)] + [None, None]),
+    "letter case": pa.array(["ab", "AB", "ab", "", "-9.0"]),
+}
+
+
+@ENGINES
+@pytest.mark.parametrize("kind", TYPED_IDS)
+def test_typed_ids_in_a_frame(convert, kind):  # noqa: F811
+    table = people(pd.arrays.ArrowExtensionArray(TYPED_IDS[kind]))
+    assert rows_of_each(count_outcomes(convert(table), id_col="id", missing_value=-9, drop_missing=True)) == (2, 2, 5)
+
+
+@pytest.mark.parametrize("kind", TYPED_IDS)
+def test_typed_ids_in_parquet_and_arrays(write, kind):
+    options, path = {"missing_value": -9, "drop_missing": True}, write(b"")
+    pq.write_table(pa.Table.from_pandas(people([0] * 5)).set_column(0, "id", TYPED_IDS[kind]), path)
+    assert rows_of_each(count_outcomes(path, id_col="id", **options)) == (2, 2, 5)
+    for ids in (TYPED_IDS[kind], TYPED_IDS[kind].to_pylist()):
+        assert rows_of_each(count_arrays([1] * 5, [1] * 5, ["a"] * 5, ids=ids, **options)) == (2, 2, 5)
+
+
+@pytest.mark.parametrize("ids", [[7, "7.0", 8.0], [b"\xff", b"\xfe", b"\xff"], [uuid.UUID(int=n) for n in (1, 2, 1)]])
+def test_objects_as_ids(ids):
+    assert rows_of_each(count_outcomes(people(ids), id_col="id")) == (2, 2, 5)
+
+
+def test_one_id_in_several_formats_is_one_person(write):
+    paths = [
+        write("id,group,prediction,actual\n 7,a,1,1\n1152921504606846977,a,1,1\n", "a"),
+        write(people([7, 2**60]).to_json(orient="records", lines=True), "b"),
+        write(people([7.0]).to_json(orient="records", lines=True), "c"),
+        write(people(np.float32([7])).to_parquet(), "d"),
+        write(people([7, 2**60 + 1]).to_parquet(), "e"),
+        write(workbook(people([7])), "f"),
+    ]
+    assert rows_of_each(count_outcomes(paths, id_col="id")) == (3, 6, 6 * 6 + 2 * 2 + 1)
+
+
+def test_ids_that_differ_in_any_one_byte_are_told_apart():
+    ids = {"x" * size for size in range(1, 40)} | {
+        "x" * at + "y" + "x" * rest for at in range(20) for rest in range(20)
+    }
+    assert rows_of_each(count_outcomes(people([*ids] * 2), id_col="id")) == (len(ids), 2, 4 * len(ids))
+
+
+def test_a_table_of_four_counts(convert):  # noqa: F811
+    table = pd.DataFrame(
+        {"id": [1, 1, 2, 3], "group": "a", "tp": [3, 1, 0, 0], "fn": [1, 0, 2, 0], "fp": 0, "tn": [0, 5, 0, 0]}
+    )
+    tally = count_outcomes(convert(table.assign(w=[2, 1, 0.5, 1])), id_col="id", weight_col="w")
+    assert (tally["a"].ids, tally.provenance.ids) == (sums_of_one_id([7, 2, 0, 5]) + sums_of_one_id([0, 1, 0, 0]), 2)
+
+
+def test_without_outcomes(convert):  # noqa: F811
+    tally = count_outcomes(
+        convert(people([1, 1, 2], prediction=[1, 0, 1]).drop(columns="actual")), id_col="id", actual_col=None
+    )
+    assert tally["a"].ids == sums_of_one_id([0, 0, 1, 1]) + sums_of_one_id([0, 0, 1, 0])
+
+
+def test_nobody_has_an_id(convert):  # noqa: F811
+    for table in (people(["", "NA"]), people(["x"])[:0]):
+        tally = count_outcomes(convert(table), id_col="id", drop_missing=True)
+        assert (len(tally), tally.provenance.ids, tally.provenance.rows_dropped) == (0, 0, len(table))
+
+
+def test_exact_groups_keep_an_ids_rows_apart():
+    tally = count_outcomes(people([1, 1, 1], group=["a", "a", "A"]), id_col="id", exact_groups=True)
+    assert (rows_of_each(tally), tally["A"].ids.largest[0]) == ((1, 2, 4), 1)
+
+
+def test_strata_do_not_split_an_id():
+    table = people([1, 1, 1, 2], group=list("aaab"), site=["x", "y", None, "x"])
+    assert run_audit(table, id_col="id", adjust_for="site").attribute().groups[0].ids.products[0] == 9
+
+
+def test_a_missing_id_is_refused_or_dropped(run, write):
+    path = write(people([1, None, 2, 3], group=list("aaab")).to_csv(index=False))
+    refused = run("audit", "--file", path, "--id-col", "id")
+    assert (refused.exit_code, "missing in 1 row of column 'id'" in refused.stderr) == (2, True)
+    [dropped] = count_outcomes(path, id_col="id", drop_missing=True).provenance.dropped_rows
+    assert (dropped.group, dropped.decision, dropped.outcome, dropped.people) == ("a", True, True, 1)
+
+
+@pytest.mark.parametrize("unmerged", [0, 2**18])
+def test_too_many_ids_are_refused(monkeypatch, unmerged):
+    monkeypatch.setattr(ledger, "MAX_IDS", 100)
+    monkeypatch.setattr(ledger, "_UNMERGED", unmerged)
+    assert count_outcomes(people([*range(100)] * 3), id_col="id").provenance.ids == 100
+    with pytest.raises(InputError, match="column 'id' has more than 100 different ids"):
+        count_outcomes(people(range(101)), id_col="id")
+
+
+def test_a_stored_tally_has_the_sums_and_no_id(write):
+    tally = count_outcomes(people(["Ann", "Ann", "Bea"]), id_col="id")
+    path = write(tally.to_json(), "tally.json")
+    assert "Ann" not in tally.to_json()
+    assert (
+        rows_of_each(count_outcomes(path, id_col="id")) == rows_of_each(Tally.from_json(tally.to_json())) == (2, 2, 5)
+    )
+    assert rows_of_each(tally + tally) == (4, 2, 10)
+    assert rows_of_each(count_outcomes([path, write(people(["Ann"]).to_csv(index=False))], id_col="id")) == (3, 2, 6)
+
+
+def clinic(**groups):
+    """A CSV from each group's (ids, hits, rows) of actual positives."""
+    lines = [
+        f"{group}{kind}-{id},{group},{int(row < hits)},1\n"
+        for group, kinds in groups.items()
+        for kind, (ids, hits, rows) in enumerate(kinds)
+        for id in range(ids)
+        for row in range(rows)
+    ]
+    return "patient_id,group,prediction,actual\n" + "".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("groups", "rates", "ratio"),
+    [
+        ({"a": [(18, 30, 30), (2, 0, 30)], "b": [(17, 30, 30), (3, 0, 30)]}, {"a": [0.6830, 0.9877]}, [0.6816, 1]),
+        (
+            {"c": [(10, 4, 4), (10, 2, 3), (5, 0, 2)], "d": [(20, 1, 2), (4, 5, 10)]},
+            {"c": [0.5764, 0.8621], "d": [0.3438, 0.6562]},
+            [0.4479, 0.9735],
+        ),
+    ],
+)
+def test_reference_intervals_on_the_command_line(run, write, groups, rates, ratio):
+    result = run("audit", "--file", write(clinic(**groups)), "--id-col", "patient_id", "--format", "json")
+    [entry] = json.loads(result.stdout)["attributes"]
+    assert entry["equal_opportunity"]["ratio_interval"] == pytest.approx(ratio, abs=5e-5)
+    found = {group["name"]: group["tpr_interval"] for group in entry["groups"] if group["name"] in rates}
+    assert found == {name: pytest.approx(limits, abs=5e-5) for name, limits in rates.items()}
+
+
+def test_a_policy_names_the_column_and_the_evidence_goes(run, write):
+    path = write(clinic(a=[(18, 30, 30), (2, 0, 30)], b=[(17, 30, 30), (3, 0, 30)]))
+    policy = write('id-col = "patient_id"\n', "policy.toml")
+    audit = ("audit", "--file", path, "--require-evidence")
+    assert (run(*audit).exit_code, run(*audit, "--policy", policy).exit_code) == (0, 3)
+
+
+@pytest.mark.parametrize("ids", [[1] * 8, [1, 2] * 4])
+@pytest.mark.parametrize("format", ["text", "json", "html"])
+def test_very_few_ids_only_widen_the_interval(run, write, ids, format):
+    path = write(people(ids * 50, group=list("aaaabbbb") * 50, actual=[1, 1, 1, 0] * 100).to_csv(index=False))
+    assert run("audit", "--file", path, "--id-col", "id", "--require-evidence", "--format", format).exit_code == 3
+
+
+def test_a_single_check_with_ids_loads_no_heavy_library(write):
+    path = write(people([" 7", "7.0", "NA", "8"], group=list("aaab")).to_csv(index=False))
+    for source in (path, write(people([7.0, 7.0, None, 8.5], group=list("aaab")).to_parquet(), "p")):
+        flags = ["equal-opportunity", "--file", source, "--id-col", "id", "--drop-missing"]
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "fairness_checker", *flags], capture_output=True, text=True
+        )
+        loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert (done.returncode, loaded & {"numpy", "pandas", "scipy", "matplotlib"}) == (0, {"numpy"})
+
+
+def is_warned(table, **options):
+    return any("--id-col" in each and "--ignore-col" in each for each in run_audit(table, **options).warnings)
+
+
+def visited(name, ids=(1, 1, 2, 3)):
+    return people(ids, group=list("aabb"), month=[1, 2, 1, 2]).rename(columns={"id": name})
+
+
+@pytest.mark.parametrize("name", ["patient_id", "PatientID", "Customer ID", "user-id", "mrn", "patient_nbr"])
+def test_a_repeated_id_that_was_not_named_earns_a_warning(name):
+    assert is_warned(visited(name))
+    assert not any(is_warned(visited(name), **{option: name}) for option in ("id_col", "ignore_col"))
+
+
+def test_other_columns_earn_none():
+    assert not any(is_warned(visited(name)) for name in ("site_id", "product_id", "id", "patient_age", "user_idle"))
+    assert not any(is_warned(visited("user_id", ids)) for ids in ([1, 2, 3, 4], [None, None, "NA", "NA"]))
+    assert not is_warned(visited("user_id", [1, 1, 2, 2]), by="month")
+
+
+def test_the_other_guards_see_past_an_id(run, write):
+    joined = write("id,group,prediction,actual\n1,a,1,1\nid,group,prediction,actual\n2,b,1,1\n")
+    with pytest.raises(InputError, match="header is repeated"):
+        count_outcomes(joined, id_col="id", positive_prediction=1, positive_actual=1)
+    parents = write(people(range(8), group=list("ab") * 4, n=[0, 3, 2, 1] * 2).to_csv(index=False), "parents.csv")
+    assert run("equal-opportunity", "--file", parents, "--id-col", "id").exit_code == 0
+
+
+@pytest.mark.parametrize("convert", ["polars lazy", *CLUSTERS], indirect=True)
+def test_no_id_leaves_a_lazy_engine(convert, monkeypatch):  # noqa: F811
+    fetched, fetch = [], frames._fetched
+    monkeypatch.setattr(frames, "_fetched", lambda frame: iter(fetched.append(rows := list(fetch(frame))) or rows))
+    monkeypatch.setattr(ledger, "MAX_IDS", 0)
+    tally = count_outcomes(convert(people([f"patient {number % 50}" for number in range(100)])), id_col="id")
+    assert (rows_of_each(tally), list(map(len, fetched)), "patient" in repr(fetched)) == (
+        (50, 2, 200),
+        [1, 1, 1],
+        False,
+    )

@@ -22,7 +22,8 @@ from .._core.values import cell_text
 from .amounts import missing_numbers, summable_range
 from .arrays import lined_up
 from .columns import Column, Columns, Cut
-from .ledger import Ledgers
+from .engine_ids import EngineLedger, cell_name, with_ids
+from .ledger import Ledger, Ledgers
 from fairness_checker._formats.summing import (
     MAX_CELLS,
     Engine,
@@ -177,9 +178,14 @@ def _with_sums(frame: _Frame, columns: Columns, options: TableOptions) -> tuple[
     return frame, sums
 
 # %% ../../nbs/api/formats/10_frames.ipynb #ee46ebc5
-def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions, watch: Watch) -> list[RawCell]:
+def _cut_cells(
+    frame: _Frame, cut: Cut, columns: Columns, options: TableOptions, watch: Watch
+) -> tuple[list[RawCell], Ledger | None]:
     keys = [f"c{column.place}" for column in cut]
     frame, sums = _with_sums(frame.select(*keys), Columns(columns.header, list(cut)), options)
+    for column in columns.of("id"):
+        frame = with_ids(frame.lazy(), column, options).with_columns(cell=cell_name(keys))
+        keys.append("cell")
     rows = list(_rows(frame.group_by(*keys).agg(*sums).head(MAX_CELLS + 1)))
     texts = []
     for column, values in zip(cut, zip(*rows, strict=True), strict=False):
@@ -187,19 +193,23 @@ def _cut_cells(frame: _Frame, cut: Cut, columns: Columns, options: TableOptions,
         texts.append(list(map(vocabulary.texts.__getitem__, numbers)))
     if len(rows) > MAX_CELLS:
         raise too_many_cells(cut)
-    people = len(cut) + len(columns.of("count"))
-    return [
-        RawCell(text, int(row[len(cut)]), int(row[people]), *map(float, row[people + 1 :]))
+    people = len(keys) + len(columns.of("count"))
+    cells = [
+        RawCell(text, int(row[len(keys)]), int(row[people]), *map(float, row[people + 1 :]))
         for text, row in zip(zip(*texts, strict=True), rows, strict=True)
     ]
+    if not columns.of("id"):
+        return cells, None
+    amount = nw.col("total") if columns.of("weight") else nw.col("count") if columns.of("count") else nw.lit(1.0)
+    named = {row[len(cut)]: cell.texts for row, cell in zip(rows, cells, strict=True)}
+    return cells, EngineLedger(frame.lazy().select("id", "cell", amount=amount), named, _fetched)
 
 # %% ../../nbs/api/formats/10_frames.ipynb #453cb51e
 def _parts(frame: _Frame) -> Iterator[nw.DataFrame[Any]]:
-    if frame.implementation.is_duckdb():
-        stream = pa.RecordBatchReader.from_stream(frame.to_native())
-        return (nw.from_native(pa.Table.from_batches([rows])) for rows in stream)
-    whole = frame if isinstance(frame, nw.DataFrame) else frame.collect()
-    return (whole[start : start + 2**18] for start in range(0, len(whole), 2**18))
+    if isinstance(frame, nw.DataFrame):
+        return (frame[start : start + 2**18] for start in range(0, len(frame), 2**18))
+    stream = pa.RecordBatchReader.from_stream(frame.to_native())
+    return (nw.from_native(pa.Table.from_batches([rows])) for rows in stream)
 
 
 def _streamed(frame: _Frame, columns: Columns) -> Iterator[Batch]:
@@ -228,14 +238,16 @@ class FrameTable(Engine):
 
     def _cells(self, frame: _Frame, watch: Watch, ledgers: Ledgers) -> RawCells:
         ledgers.clear()
-        if self.columns.of("id"):
+        if self.columns.of("id") and (isinstance(frame, nw.DataFrame) or frame.implementation.is_duckdb()):
             return sum_batches(_streamed(frame, self.columns), self.columns, self.options, watch, ledgers)
         try:
-            return {cut: _cut_cells(frame, cut, self.columns, self.options, watch) for cut in self.columns.cuts}
+            found = {cut: _cut_cells(frame, cut, self.columns, self.options, watch) for cut in self.columns.cuts}
         except TypeError as error:
             if "unhashable" not in str(error):
                 raise
             raise InputError("a column holds lists or records. Name columns with one value in each row.") from None
+        ledgers.update({at: ledger for at, (_, ledger) in enumerate(found.values()) if ledger})
+        return {cut: cells for cut, (cells, _) in found.items()}
 
     def sums(self, watch: Watch, ledgers: Ledgers) -> RawCells:
         cells = self._cells(self._frame, watch, ledgers)

@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 
 from .._cells import Cells, slices_of
 from .._core.confusion import CORNERS, corners_of
@@ -27,6 +27,7 @@ from .._core.findings import Finding, finding
 from .._core.messages import option
 from .._core.values import as_number, cell_text, folded, label_key, trimmed
 from .._formats.columns import Columns, Cut, header_words, repeats_header
+from .._formats.ids import no_id
 from .._formats.summing import RawCell, RawCells
 from .._formats.table import Table
 from .cleaning import Meanings
@@ -51,6 +52,11 @@ _COUNT = (
 )
 _WEIGHT = r"(sample|sampling|survey|person|case|row)?_?(weights?|wgt|wt)|[pfa]weight|fnlwgt"
 _MODEL = r"model(_?(id|name|version))?"
+_PERSON = (
+    r"(patient|pat|pt|customer|cust|client|user|person|member|subject|participant|respondent|applicant|candidate"
+    r"|borrower|employee|student|household|defendant|claimant|policyholder|individual)"
+    r"[_.]?(id|uu?id|key|no|nbr|num|number)|(patient_?)?mrn|medical_record_number|nhs_number|ssn|usubjid|user_?name"
+)
 
 
 def _named_like(pattern: str, columns: Mapping[int, str]) -> list[int]:
@@ -63,8 +69,9 @@ def _is_aggregated(first: Sequence[tuple[str, ...]], columns: Columns, place: in
     numbers = set(map(_whole, filter(None, first[place])))
     if None in numbers or numbers <= {0, 1}:
         return False
-    read, rows = [first[column.place] for column in columns.wanted], len(first[place])
-    variety = {at: len(set(first[at])) for at in columns.unused if at != place}
+    read, rows = [first[column.place] for column in columns.wanted if column.role != "id"], len(first[place])
+    others = [*columns.unused, *(column.place for column in columns.of("id"))]
+    variety = {at: len(set(first[at])) for at in others if at != place}
     further = [at for at, values in variety.items() if 1 < values <= rows / 2]
     combinations = len(set(zip(*read, strict=True)))
     dense = combinations * math.prod(variety[at] for at in further) <= 3 * rows
@@ -101,12 +108,13 @@ def _count_findings(table: Table, raws: RawCells) -> Iterator[Finding]:
 def _refuse_repeated_header(cut: Cut, cells: Sequence[RawCell], table: Table) -> None:
     is_name, options = cache(header_words(table.columns)), table.options
     suspects = {cell.texts for cell in cells if is_name(cell.texts[1] or "")}
-    suspects = {texts for texts in suspects if repeats_header([text or "" for text in texts], is_name)}
+    kept = [column.role != "id" for column in cut]  # a cell holds only whether there is an id
+    suspects = {texts for texts in suspects if repeats_header([text or "" for text in compress(texts, kept)], is_name)}
     if not suspects or options.exact_groups:
         return
     ordinary = {text for cell in cells if cell.texts not in suspects for text in cell.texts}
     words = set(map(folded, [*filter(None, ordinary), *options.positive_prediction, *options.positive_actual]))
-    if any(words.isdisjoint(folded(text or "") for text in texts) for texts in suspects):
+    if any(words.isdisjoint(folded(text or "") for text in compress(texts, kept)) for texts in suspects):
         where = f"on line {table.header_again:,}, " if table.header_again else ""
         raise InputError(
             f"{where}the header is repeated among the rows, as when files are joined.\n"
@@ -140,7 +148,7 @@ def _count_rows(table: Table, first: Sequence[tuple[str, ...]], meanings: Meanin
     positive, whole, rows = {label_key(text) for each in outcomes for text, yes in each if yes}, cache(_whole), []
     by_role = (
         texts("by"),
-        texts("group", "prediction", "actual", "adjust_for"),
+        texts("group", "prediction", "actual", "adjust_for", "id"),
         texts("actual"),
         texts("count"),
         texts(*CORNERS),
@@ -198,6 +206,18 @@ def _repeated_groups(
     elif len(rows) == table.columns.sample_size < rows_in_all and unused:
         yield finding("too_long_to_check", rows=len(rows))
 
+# %% ../../nbs/api/reading/02_guards.ipynb #707a71d7
+def _repeated_ids(table: Table) -> Iterator[Finding]:
+    unused = _unused(table)
+    if table.options.id_col is None and (places := _named_like(_PERSON, unused)):
+        first, is_missing = _first_columns(table), re.compile(no_id(table.options)).match
+        slices = [first[column.place] for column in table.columns.of("by")]
+        for place in places:
+            people = [row for row in zip(first[place], *slices, strict=True) if not is_missing(row[0].lower())]
+            if len(set(people)) < len(people):
+                yield finding("unused_id_col", column=unused[place])
+                return
+
 # %% ../../nbs/api/reading/02_guards.ipynb #69f43213
 def guard(table: Table, raws: RawCells, meanings: Meanings, tables: Sequence[Cells]) -> Iterator[Finding]:
     """What the user should check about `table`. Raises where it would plainly count people twice."""
@@ -208,3 +228,4 @@ def guard(table: Table, raws: RawCells, meanings: Meanings, tables: Sequence[Cel
     weights = [] if table.options.weight_col else _named_like(_WEIGHT, unused)
     yield from (finding("unused_weight_col", column=unused[place]) for place in weights)
     yield from (finding("unused_by", column=unused[place]) for place in _named_like(_MODEL, unused))
+    yield from _repeated_ids(table)

@@ -60,6 +60,8 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     f"If it holds numbers of people, name it with {option('count_col')}{_SILENCE}",
     "unused_weight_col": "Column {column!q} was not used, so all rows weigh the same. "
     f"If it holds sampling weights, name it with {option('weight_col')}{_SILENCE}",
+    "unused_id_col": "Column {column!q} repeats and was not used, so each row counts as another person, and the "
+    f"intervals may be too narrow. If it says whose rows they are, name it with {option('id_col')}{_SILENCE}",
     "unused_by": "Column {column!q} was not used, so its values are pooled. "
     f"If it tells models apart, judge each with audit {option('by')}{_SILENCE}",
     "stacked": lambda found: "T" + stacked_words(found.figures["column"])[1:].replace("\n", " "),
