@@ -1,0 +1,166 @@
+"""How often the audit's claims about groups, strata, models, slices and dropped rows are wrong, in seeded simulations.
+
+Each case is held to its bound in its worst design. Exits with 1 if one is past it.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+
+import numpy as np
+from scipy.stats import binom
+
+from fairness_checker._cells import Cell, Cells, Reading
+from fairness_checker._core.confusion import LABELS, Weights
+from fairness_checker._core.limits import each_over_the_best, sample_of_counts
+from fairness_checker._core.options import Policy, ReadOptions, Rules
+from fairness_checker._core.rule import TPR, Comparison
+from fairness_checker._judging.adjusted import adjusted_ratio
+from fairness_checker._judging.audit import judge
+from fairness_checker._judging.dropped import dropped_finding
+from fairness_checker._judging.models import paired_interval
+
+ALARMS = {"errors_differ", "other_side_fails", "worse_than_chance", "no_misses", "slide"}
+
+
+def surely_under(groups: int, sizes: tuple[int, int], best: float) -> float:
+    """One group has the best rate, and all the others lie exactly on the line."""
+    random, totals = np.random.default_rng(0), np.geomspace(*sizes, groups).astype(int)
+    draws = random.binomial(totals, [best] + [0.8 * best] * (groups - 1), (2000, groups))
+    return np.mean(
+        [min(high for _, high in each_over_the_best(sample_of_counts(x, totals), 0.05)[0]) < 0.8 for x in draws]
+    )
+
+
+def adjusted_coverage(groups: int, strata: int, positives: int, evenness: float, ratio: float) -> float:
+    """The first group's rate is `ratio` times the others' in every stratum. Each audit has a new mix."""
+    random, held = np.random.default_rng(0), []
+    rates = np.outer([ratio] + [1] * (groups - 1), np.linspace(0.35, 0.9, strata))
+    for _ in range(1000):
+        totals = random.multinomial(positives, random.dirichlet([evenness] * strata, groups))
+        hits = random.binomial(totals, rates)
+        cells = [
+            Cell(str(group), found, True, int(people[group, at]), stratum=(str(at),))
+            for found, people in ((True, hits), (False, totals - hits))
+            for group, at in zip(*np.nonzero(people), strict=True)
+        ]
+        part = Cells("group", cells)
+        if found := adjusted_ratio(part, Comparison(part.tally, TPR), Rules()):
+            held.append(found.ratio_interval[0] <= ratio <= found.ratio_interval[1])
+    return np.mean(held)
+
+
+def paired_coverage(total: int, gain: float, loss: float) -> float:
+    """Exact: the chance of every likely number gained and lost is summed."""
+    gained, lost = np.meshgrid(
+        *(np.arange(binom.ppf(1e-7, total, p), binom.isf(1e-7, total, p) + 1) for p in (gain, loss))
+    )
+    chances = binom.pmf(gained, total, gain) * binom.pmf(lost, np.maximum(0, total - gained), loss / (1 - gain))
+    held = 0.0
+    for at in zip(*np.nonzero(chances > 1e-10), strict=True):
+        low, high = paired_interval(gained[at], lost[at], total, 0.025)
+        held += chances[at] * (low <= gain - loss <= high)
+    return held
+
+
+def steady_alarms(groups: int, people: int, spread: float) -> float:
+    """Fifty months of one fair model. With a `spread`, the rows have lognormal weights."""
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(200):
+        cells = []
+        for month, group in product(range(50), range(groups)):
+            for labels, rows in zip(LABELS, random.multinomial(people, [0.28, 0.12, 0.12, 0.48]), strict=True):
+                w = random.lognormal(0, spread, rows) if spread and rows else None
+                weights = None if w is None else Weights(w.sum(), w @ w, w.max())
+                cells.append(Cell(str(group), *labels, int(rows), weights, slice=(str(month),)))
+        audit = judge(
+            Reading("simulation", [Cells("group", cells, weighted=bool(spread))], ReadOptions(by="month")), Policy()
+        )
+        kinds = {found.kind for holder in (audit, *audit.attributes) for found in holder.findings}
+        alarms.append(
+            bool(kinds & ALARMS)
+            or any(each.equal_opportunity.evidence_among_slices == "fail" for each in audit.attributes)
+        )
+    return np.mean(alarms)
+
+
+def withdrawn(lacking: str, share: float, sizes: tuple[int, ...]) -> float:
+    """The ratio is 0.85, so that the range nearly always crosses the threshold."""
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(1000):
+        cells = []
+        for group, people in enumerate(sizes):
+            tpr = 0.8 if group else 0.68
+            for labels, rows in zip(
+                LABELS, random.multinomial(people, [tpr / 2, (1 - tpr) / 2, 0.1, 0.4]), strict=True
+            ):
+                whole, lost = Cell(str(group), *labels, int(rows)), int(random.binomial(rows, share))
+                cells += [
+                    whole._replace(people=whole.people - lost),
+                    whole._replace(**{lacking: None}, people=lost, lacks={lacking}),
+                ]
+        tally = Cells("group", cells).tally
+        found = dropped_finding(tally, Comparison(tally, TPR), Policy())
+        alarms.append(found is not None and found.kind == "dropped_unlike")
+    return np.mean(alarms)
+
+
+STRATA = ((2, 60), (2, 2000), (10, 300), (50, 1000))
+# Each case has a function, its designs, and whether its worst figure is the least or the greatest, with the bound.
+CASES = {
+    "A group on the line is called surely under it": (
+        surely_under,
+        product((2, 6, 20), ((30, 30), (2000, 2000), (10, 3000), (3000, 10)), (0.4, 0.7, 0.95)),
+        max,
+        0.05,
+    ),
+    **{
+        f"The adjusted ratio's interval holds the truth, {groups} groups": (
+            adjusted_coverage,
+            [
+                (groups, *sizes, evenness, ratio)
+                for sizes in STRATA
+                for evenness, ratio in ((20, 0.7), (0.5, 0.7), (0.5, 1))
+            ],
+            min,
+            0.94,
+        )
+        for groups in (2, 6)
+    },
+    "The paired change's interval holds the truth": (
+        paired_coverage,
+        product((20, 100, 1000), *[(0.002, 0.02, 0.1, 0.25)] * 2),
+        min,
+        0.94,
+    ),
+    "Any sure slice, slide or finding in 50 fair, steady slices": (
+        steady_alarms,
+        ((2, 40, 0), (2, 2000, 0), (5, 200, 0), (2, 300, 1)),
+        max,
+        0.1,
+    ),
+    "Evidence is withdrawn for values missing at random": (
+        withdrawn,
+        product(("group", "decision", "outcome"), (0.02, 0.3), ((60, 60), (4000, 4000), (3000, 2000, 400, 100, 30))),
+        max,
+        0.05,
+    ),
+}
+
+
+def main() -> None:
+    missed = []
+    print("| Case | Designs | Mean | Worst | Bound |\n|---|--:|--:|--:|--:|")
+    with ProcessPoolExecutor() as pool:
+        for case, (function, designs, worst, bound) in CASES.items():
+            figures = list(pool.map(function, *zip(*designs, strict=True)))
+            print(
+                f"| {case} | {len(figures)} | {np.mean(figures):.1%} | {worst(figures):.1%} | {bound:.0%} |", flush=True
+            )
+            missed += [case] if worst(*figures, bound) != bound else []
+    if missed:
+        sys.exit(f"Past its bound: {'; '.join(missed)}.")
+
+
+if __name__ == "__main__":
+    main()
