@@ -52,12 +52,12 @@ AT_RANDOM = [*counted(a=(900, 100), b=(450, 50)), (None, 1, 1, 900), (None, 0, 1
 @pytest.mark.parametrize(
     ("rows", "ends", "evidence", "said"),
     [
-        (LENDER, (300 / 980, 1), "inconclusive", "none of 780 got prediction = 1, against 100% of the rest"),
+        (LENDER, (300 / 980, 1), "inconclusive", "none of the 780 got prediction = 1, against 100% of the rest"),
         (
             NO_GROUP,
             (0.6136, 1),
             "inconclusive",
-            "56% of 500 actual positives got prediction = 1, against 83% of the rest",
+            "56% of the 500 actual positives among them got prediction = 1, against 83% of the rest",
         ),
         (FEW, (0.9876, 1), "pass", "cannot change the verdict"),
         (FAILING, (0.4269, 0.4748), "fail", "cannot change the verdict"),
@@ -68,7 +68,7 @@ def test_the_range_and_what_it_does_to_the_evidence(rows, ends, evidence, said):
     verdict = (report := audit(rows)).attribute().equal_opportunity
     assert (verdict.ratio_range, verdict.evidence) == (pytest.approx(ends, abs=5e-5), evidence)
     assert said in words(report)
-    assert ("Recover the missing values" in words(report)) == (ends[0] < 0.8 <= ends[1])
+    assert ("Find out the missing values" in words(report)) == (ends[0] < 0.8 <= ends[1])
     assert "collect more" not in words(report).lower()
 
 

@@ -66,10 +66,7 @@ def test_without_them_the_columns_speak():
     assert "with rearrested = 1, 32% got prediction = High" in text
     assert "Surely under the line: 'Other' (32% of 133) and 'Hispanic' (44% of 232), most" in text
     assert "most clearly behind 'African-American' (72% of 1,901)" in text
-    assert (
-        "Under the line, but the numbers are too small to tell: 'Caucasian' (52% of 966) and 'Asian' (67% of 9)."
-        in text
-    )
+    assert "Under the line, but the numbers are too small to tell (the line rests on 10 people): 'Caucasian'" in text
 
 
 @quiet

@@ -66,13 +66,17 @@ def test_details_has_the_rest(run):
             {"favourable": "negative"},
             "Surely under the line: 'African-American' (55% of 1,795), most clearly behind 'Other' (85% of 244).",
         ),
-        (MIX, {"adjust_for": "product"}, "the ratio is 1.00, against 0.53 pooled: the mix explains the gap."),
+        (MIX, {"adjust_for": "product"}, "the ratio is 1.00. Pooled it is 0.53: the mix explains the gap."),
         (
             paired(a=(0, 60, 1000), b=(0, 0, 1000)),
             {"prediction_col": ["old", "new"], "count_col": "n"},
-            "Surely worse off: 'a' (-6.0 points). The ratio goes from 0.89 to 1.00 by levelling down",
+            "surely worse off: 'a' (-6.0 points). The ratio goes from 0.89 to 1.00 by levelling down",
         ),
-        (series("123", [780, 720, 656]), {"by": "month"}, "The ratio falls from 0.97 (month 1) to 0.82 (month 3)."),
+        (
+            series("123", [780, 720, 656]),
+            {"by": "month"},
+            "The ratio falls from 0.97 (month 1) to 0.82 (month 3), with 'b' behind.",
+        ),
     ],
 )
 def test_every_format_answers(source, options, said, format):
@@ -92,7 +96,7 @@ def test_the_advice_follows_the_mix():
     assert "Of those in 'a', 90% have product = 1, against 10% in 'b'" in explained
     assert "may itself be the harm" in explained
     hidden = words(run_audit(HIDDEN, adjust_for="product"))
-    assert "PASS for group; there is a gap within each product" in hidden and "the mix hides a gap" in hidden
+    assert "PASS for group; 'a' is surely behind within each product" in hidden and "the mix hides a gap" in hidden
     assert "the mix may hide part" in words(run_audit(COMPAS.assign(site=COMPAS.index % 30), adjust_for="site"))
     level = words(
         run_audit(strata(a=[(500, 1000), (900, 1000), (1, 7)], b=[(900, 1000), (510, 1000)]), adjust_for="product")
@@ -111,8 +115,8 @@ def test_the_headline_counts_the_sure_slices_and_the_advice_follows_the_worst():
 def test_the_reference_group_is_compared_with():
     text = words(run_audit(COMPAS, favourable="negative", reference="Caucasian"))
     assert (
-        "against 'Caucasian' (77% of 1,488). Surely lower: 'African-American' (-21). Surely higher: 'Other' (+8.7)."
-        in text
+        "with 'Caucasian' (77% of 1,488), in percentage points. "
+        "Surely lower: 'African-American' (-21). Surely higher: 'Other' (+8.7)." in text
     )
 
 
@@ -131,14 +135,14 @@ def test_groups_named_0_and_1_are_shown_with_their_column(run):
 @pytest.mark.parametrize(
     ("b", "said"),
     [
-        ((50, 50, 20, 80), "would pass, with 'b' behind"),
-        ((85, 15, 5, 95), "would pass, with 'a' behind"),
+        ((50, 50, 20, 80), "would pass that way, with 'b' worst off"),
+        ((85, 15, 5, 95), "would pass that way, with 'a' worst off"),
         ((85, 15, 20, 80), None),
     ],
 )
 def test_the_assumed_side_is_named_and_the_other_if_it_differs(b, said):
     assumed, named = (words(run_audit(tally_of((90, 10, 10, 90), b), favourable=side)) for side in (None, "positive"))
-    assert ("taken as the good one" in assumed, "good one" in named, "is a harm" in named) == (True, False, False)
+    assert ("This assumes" in assumed, "This assumes" in named, "is a harm" in named) == (True, False, False)
     assert said in assumed if said else "is a harm" not in assumed
 
 
@@ -203,3 +207,16 @@ def test_the_figure_tells_sure_from_unsure():
         False,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("b", "headline"),
+    [
+        ((17, 3), "PASS for group; too few people to be sure"),
+        ((13, 7), "FAIL for group; too few people to be sure"),
+        ((850, 150), "PASS for group"),
+        ((650, 350), "FAIL for group"),
+    ],
+)
+def test_the_headline_says_when_it_is_not_sure(b, headline):
+    assert render_audit(run_audit(tally_of((900, 100), b))).endswith(f"Result: {headline}\n")

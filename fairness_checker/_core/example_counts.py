@@ -71,6 +71,11 @@ EXAMPLES = {
         },
         attributes=("group", "age_band"),
     ),
+    "lender": Example(
+        "Synthetic: 10,000 invented applicants. A positive is being approved, and the outcome is whether they would "
+        "repay, which is known here even for the declined. No real lender has that.",
+        {("A",): (3400, 600, 250, 750), ("B",): (1840, 2160, 250, 750)},
+    ),
 }
 
 # %% ../../nbs/api/core/09_example_counts.ipynb #756bcf3a

@@ -39,11 +39,11 @@ def quoted(text: str) -> str:
     return f"'{printable(text[:120])}{'...' if len(text) > 120 else ''}'"
 
 # %% ../../nbs/api/core/00_messages.ipynb #efc9b9c1
-def joined(items: Sequence[str], most: int = 20) -> str:
+def joined(items: Sequence[str], most: int = 20, last: str = "and") -> str:
     """`items` as an English list that counts those past `most`."""
     if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+        return f"{', '.join(items[:most])} {last} {len(items) - most:,} more"
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def listing(values: Iterable[str], most: int = 20) -> str:

@@ -209,7 +209,7 @@ def _slides(compared: Sequence[_Compared]) -> Iterator[Finding]:
         if series and time_order(series):
             some, slices = next(iter(series.values())), {name: each.opportunity for name, each in series.items()}
             for found in slide_findings(slices, some.rules, some.part.exact_groups):
-                yield finding(found.kind, **found.figures, attribute=attribute, model=model)
+                yield finding(found.kind, found.groups, **found.figures, attribute=attribute, model=model)
 
 # %% ../../nbs/api/judging/13_audit.ipynb #44bc21b6
 def _settings(options: ReadOptions, policy: Policy) -> AuditSettings:

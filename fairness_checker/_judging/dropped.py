@@ -127,4 +127,13 @@ def dropped_finding(
             unlike = {"rate": None}
     kind = "dropped_unlike" if unlike else "dropped_could_flip" if crosses else "dropped_harmless"
     people = sum(rows.people for rows in dropped)
-    return finding(kind, rows=people, range=[low, high], threshold=threshold, side=policy.side.name, unlike=unlike)
+    lack = [key for key in ("outcome", "decision", "group") if all(getattr(rows, key) is None for rows in dropped)]
+    return finding(
+        kind,
+        rows=people,
+        lack=lack if len(lack) == 1 else [],
+        range=[low, high],
+        threshold=threshold,
+        side=policy.side.name,
+        unlike=unlike,
+    )

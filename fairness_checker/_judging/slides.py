@@ -20,8 +20,9 @@ from .apart import Estimate, surely_under
 # %% ../../nbs/api/judging/12_slides.ipynb #91b7c173
 def _pooled(slices: Sequence[Comparison], exact_groups: bool) -> Comparison:
     groups: dict[str, Confusion] = {}
+    first_spelling: dict[str, str] = {}
     for name, counts in chain.from_iterable(each.groups.items() for each in slices):
-        key = name if exact_groups else folded(name)
+        key = first_spelling.setdefault(name if exact_groups else folded(name), name)
         groups[key] = groups[key] + counts if key in groups else counts
     return Comparison(groups, slices[0].rate)
 
@@ -40,4 +41,12 @@ def slide_findings(slices: Mapping[str, Comparison], rules: Rules, exact_groups:
     )
     if not (then.p - now.p >= 0.05 if first.by_id else surely_under(now, then)):
         return []
-    return [finding("slide", ratios=[then.p, now.p], spans=[[end[0], end[-1]] for end in ends], sure=not first.by_id)]
+    return [
+        finding(
+            "slide",
+            [last.lowest],
+            ratios=[then.p, now.p],
+            spans=[[end[0], end[-1]] for end in ends],
+            sure=not first.by_id,
+        )
+    ]

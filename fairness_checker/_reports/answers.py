@@ -12,8 +12,8 @@ import operator
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from .._core.messages import counted, joined, listing, printable, quoted
-from .._core.names import slice_name
+from .._core.messages import counted, counted_people, joined, listing, printable, quoted
+from .._core.names import group_labels, slice_name
 from .audit_words import Shares, found_in, phrases_of
 from .numbers import ratio_text
 from .._results import Adjusted, AttributeAudit, Audit, GroupAudit, PairedChange, Stratum
@@ -40,10 +40,10 @@ def who_is_under(shares: Shares, *, can_tell: bool = True) -> Iterator[str]:
     elif sure:
         yield f"Surely under the line: {named(sure, with_ahead=True)}."
     if rest := [group for group in shares.under if group.evidence != "fail"]:
-        yield (
-            f"Under the line{', but the numbers are too small to tell' if can_tell and rest[0].evidence else ''}: "
-            f"{named(rest)}."
-        )
+        doubt = ", but the numbers are too small to tell" if can_tell and rest[0].evidence else ""
+        if doubt and 2 * (best := shares.size(shares.highest)) < max(map(shares.size, rest)):
+            doubt += f" (the line rests on {counted_people(best)})"
+        yield f"Under the line{doubt}: {named(rest)}."
 
 # %% ../../nbs/api/reports/04_answers.ipynb #bda8fb1f
 def _points(change: float) -> str:
@@ -67,10 +67,8 @@ def against_reference(entry: AttributeAudit, report: Audit) -> str:
         for kind in ("Surely lower", "Surely higher", "Not surely apart")
         if kind in kinds
     )
-    return (
-        f"In points against {quoted(entry.reference)} ({shares.of_size(shares.groups[entry.reference])}). "
-        f"{' '.join(lists)}"
-    )
+    reference = f"{quoted(entry.reference)} ({shares.of_size(shares.groups[entry.reference])})"
+    return f"Compared with {reference}, in percentage points. {' '.join(lists)}"
 
 # %% ../../nbs/api/reports/04_answers.ipynb #33ecd4ba
 NO_INTERVAL = "It has no interval, since none is known to hold with weights or ids."
@@ -112,29 +110,25 @@ def like_with_like(entry: AttributeAudit, report: Audit) -> str:
     verdict, threshold = entry.equal_opportunity, report.settings.for_attribute(entry.name).threshold
     columns, effect = printable(slice_name(report.settings.adjust_for)), effect_of_mix(entry, threshold)
     within, pooled = (ratio_text(each.ratio, threshold, 2) for each in (adjusted, verdict))
-    who = f"{quoted(adjusted.lowest)} against {quoted(adjusted.highest)}"
-    sure = {"pass": "That surely reaches the threshold.", "fail": f"That is surely under the threshold, for {who}."}
-    unsure = (
-        f"The data cannot tell on which side of the threshold that lies, for {who}."
-        if adjusted.ratio_interval
-        else NO_INTERVAL
-    )
+    who = f", with {quoted(adjusted.lowest)} behind {quoted(adjusted.highest)}" if adjusted.ratio < 0.995 else ""
+    sure = {"pass": "Compared like that, it would surely pass.", "fail": "Compared like that, it would surely fail."}
+    unsure = "The data cannot tell whether that would pass." if adjusted.ratio_interval else NO_INTERVAL
     pair, (low, high) = verdict if effect.startswith("explains") else adjusted, adjusted.ratio_interval or (0, 1)
     if low <= verdict.ratio <= high and effect != "changes little":
         effect = f"may {effect.replace('s ', ' ', 1)}"
     return " ".join(
         [
-            f"Within each {columns} the ratio is {within}, against {pooled} pooled: the mix {effect}.",
+            f"Within each {columns} the ratio is {within}{who}. Pooled it is {pooled}: the mix {effect}.",
             sure.get(adjusted.evidence, unsure),
             *_mix(adjusted, (pair.lowest, pair.highest), columns),
-            f"The verdict stays the pooled one: who ends up in which {columns} may itself be the harm.",
+            f"The verdict stays the pooled one. Who ends up in which {columns} may itself be the harm.",
         ]
     )
 
 # %% ../../nbs/api/reports/04_answers.ipynb #fb73db54
 def slide_up_to(entry: AttributeAudit, report: Audit) -> str:
     """How the ratio has fallen, if `entry` ends a series in which it has."""
-    for figures in (found.figures for found in report.findings if found.kind == "slide"):
+    for found, figures in ((found, found.figures) for found in report.findings if found.kind == "slide"):
         if (figures["attribute"], figures["model"], figures["spans"][1][1]) == (entry.name, entry.model, entry.slice):
             threshold = report.settings.for_attribute(entry.name).threshold
             spans = (printable(f"{report.settings.by} {' to '.join(dict.fromkeys(span))}") for span in figures["spans"])
@@ -143,7 +137,8 @@ def slide_up_to(entry: AttributeAudit, report: Audit) -> str:
                 for ratio, span in zip(figures["ratios"], spans, strict=True)
             )
             sure = "That is unlikely to be chance." if figures["sure"] else "With ids, that cannot be told from chance."
-            return f"The ratio falls from {then} to {now}. {sure}"
+            lowest = group_labels(found.groups, entry.name).get(found.groups[0], found.groups[0])
+            return f"The ratio falls from {then} to {now}, with {quoted(lowest)} behind. {sure}"
     return ""
 
 # %% ../../nbs/api/reports/04_answers.ipynb #914e2618
@@ -156,7 +151,7 @@ def _moved(changes: Mapping[str, PairedChange | None], sign: int, sure: bool, mo
             f"{quoted(name)} ({_points(moves[name])} points)"
             for name in sorted(moves, key=lambda name: -abs(moves[name]))
         ],
-        5,
+        most,
     )
 
 
@@ -180,4 +175,5 @@ def against_first_model(entry: AttributeAudit, report: Audit) -> str:
             sentences.append(f"People {phrases.others} {phrases.got} {way} often in {names}.")
     if entry.rows_unpaired:
         sentences.append(f"Not compared, for lack of a decision: {counted(entry.rows_unpaired, 'row')}.")
-    return " ".join(sentences)
+    which = f"With {quoted(entry.model or '')} in place of {quoted(report.settings.prediction_col)}:"
+    return " ".join([which, sentences[0][0].lower() + sentences[0][1:], *sentences[1:]])

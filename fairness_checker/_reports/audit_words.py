@@ -14,7 +14,7 @@ from itertools import compress
 from typing import Any
 
 from .._core.findings import Finding
-from .._core.messages import aside, counted_people, joined, printable, quoted, rows_of_people
+from .._core.messages import aside, counted, counted_people, joined, listing, printable, quoted
 from .._core.names import group_labels, natural, slice_name
 from .._core.rule import NEGATIVE, POSITIVE, Side
 from .._core.values import label_key
@@ -131,12 +131,27 @@ def hides_a_gap(entry: AttributeAudit) -> bool:
 
 
 def _reservations(report: Audit) -> Iterator[str]:
-    if any(found_in(each, "dropped_unlike", "no_misses") for each in report.attributes):
-        yield "missing values could change that"
-    if any(map(hides_a_gap, report.attributes)):
-        yield f"there is a gap within each {printable(slice_name(report.settings.adjust_for))}"
+    entries, strata = report.attributes, printable(slice_name(report.settings.adjust_for))
+    if any(found_in(each, "dropped_unlike") for each in entries):
+        yield "the dropped rows could overturn that"
+    elif any(found_in(each, "no_misses") for each in entries):
+        yield "the outcomes look too perfect"
+    elif report.outcome in ("pass", "fail") and not report.settings.by and not any(map(hides_a_gap, entries)):
+        settled = [
+            each.equal_opportunity.evidence == report.outcome for each in entries if each.outcome == report.outcome
+        ]
+        other_gate = any(gate.outcome == "fail" for each in entries for gate in each.gates[1:])
+        yield from (
+            [] if other_gate or (any if report.outcome == "fail" else all)(settled) else ["too few people to be sure"]
+        )
+    for each in [labelled(each).adjusted for each in entries if hides_a_gap(each)][:1]:
+        yield f"{quoted(each.lowest if each else '')} is surely behind within each {strata}"
     if any(found.kind == "slide" and found.figures["sure"] for found in report.findings):
-        yield "the ratio is falling"
+        yield "the gap is widening"
+    if down := [
+        each.model or "" for each in entries if any(found.figures.get("levelling_down") for found in each.findings)
+    ]:
+        yield f"model {listing(dict.fromkeys(down), 2)} levels down"
 
 
 def _failed_slices(report: Audit) -> str:
@@ -206,7 +221,7 @@ class Shares:
             else (counted_people(size), share)
         )
         if group.ids:
-            people = rows_of_people(phrases.side.opportunity.counts(group.counts)[1], size)
+            people += f" ({counted(phrases.side.opportunity.counts(group.counts)[1], 'row')})"
         return f"Of {people} in {quoted(group.name)} {phrases.who}, {share} {phrases.got}."
 
     def under_the_line(self, with_shares: bool = True, with_doubt: bool = True) -> str:

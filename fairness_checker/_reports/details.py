@@ -109,7 +109,8 @@ def _rates(entry: AttributeAudit, report: Audit) -> Grid:
         rows.append([f"{name} (small)" if _is_small(group) else name, *rates])
     notes = [
         f"{found.name} ({found.hits[:-1]} rate): of the people {phrases.who}, the share who {phrases.got}. "
-        f"{wrong.name} ({wrong.hits[:-1]} rate): that share of the people {phrases.others}. {selection}: the share of "
+        f"{wrong.name} ({wrong.hits[:-1]} rate): of those {phrases.others}, the share who {phrases.got}. {selection}: "
+        f"the share of "
         f"everyone who {phrases.got}.",
     ]
     if phrases.side is NEGATIVE:
@@ -348,12 +349,12 @@ def _screen_tables(report: Audit, first: Sequence[Block], most: int, tables: int
                 for each in worst_first(group)[:1]
                 if len(group) == 1 or sureness(each) == "fail"
             ]
-        elif settings.prediction_cols:
+        elif not settings.prediction_cols:
+            yield from islice(main_tables(group[0], report, most), tables)
+        elif not tables:  # the table of verdicts is the first
             yield from (
                 moves_table(each, report, most) for each in group if any(one.vs_first_model for one in each.groups)
             )
-        else:
-            yield from islice(main_tables(group[0], report, most), tables)
 
 
 def screens(report: Audit) -> Iterator[list[Block]]:

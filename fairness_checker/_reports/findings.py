@@ -183,10 +183,10 @@ def _how_unlike(found: Finding, got: str) -> str:
     if unlike["rate"] is None:
         return "a row without its count or weight may stand for any number of people"
     did = "had a positive outcome" if unlike["rate"] == BASE_RATE.name else got or f"got a {side.name} decision"
-    which = f" {side.opportunity.total}" if unlike["rate"] == side.opportunity.name else ""
+    which = f" {side.opportunity.total} among them" if unlike["rate"] == side.opportunity.name else ""
     which += f" in {quoted(unlike['group'])}" if unlike["group"] else ""
     share = {0: "none", 1: "all"}.get(unlike["share"], f"{unlike['share']:.0%}")
-    return f"{share} of {unlike['people']:,}{which} {did}, against {unlike['others']:.0%} of the rest"
+    return f"{share} of the {unlike['people']:,}{which} {did}, against {unlike['others']:.0%} of the rest"
 
 
 def dropped_words(found: Finding, got: str = "") -> str:
@@ -195,12 +195,13 @@ def dropped_words(found: Finding, got: str = "") -> str:
     rows = "The dropped row" if found.figures["rows"] == 1 else "The dropped rows"
     if found.kind == "dropped_harmless":
         return f"{rows} cannot change the verdict."
+    rows += "".join(f", with no {each} on record," for each in found.figures["lack"])
     could = f"{rows} could change the verdict: the ratio may be anywhere from {low} to {high}."
     return f"{could} They are not like the others: {_how_unlike(found, got)}." if found.figures["unlike"] else could
 
 
 DROPPED_MATTER = ("dropped_could_flip", "dropped_unlike")
-RECOVER = "Recover the missing values, or a random sample of them. More rows like these would not settle it."
+RECOVER = "Find out the missing values, if only for a random few. More rows like these would not settle it."
 
 # %% ../../nbs/api/reports/01_findings.ipynb #36a974f3
 def more_needed(found: Finding, most: int = 10) -> str:
@@ -226,7 +227,7 @@ _NOTES: dict[str, _Wording] = {
     "label_margin": _label_margin,
     "dropped_harmless": dropped_words,
     **dict.fromkeys(DROPPED_MATTER, lambda found: f"{dropped_words(found)} {RECOVER}"),
-    "no_misses": "The model misses nobody in any group, which is rare in a real one. "
+    "no_misses": "It is suspicious that the model misses nobody in any group. "
     "Outcomes may be recorded only after a {side} decision, and then any model passes.",
     "more_data": lambda found: (
         f"If these rates held, it would take about this many more {found.figures['total']} "

@@ -15,7 +15,8 @@ from .._core.rule import NEGATIVE
 from .answers import NO_INTERVAL
 from .audit_words import Shares, entry_name, found_in, phrases_of
 from .blocks import Grid
-from .numbers import as_percent, ratio_with_interval, with_interval
+from .findings import DROPPED_MATTER
+from .numbers import as_percent, ratio_text, ratio_with_interval, with_interval
 from .._results import Adjusted, AttributeAudit, Audit, GroupAudit, PairedChange
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #8667fea5
@@ -30,7 +31,9 @@ def _standing(group: GroupAudit, entry: AttributeAudit) -> str:
     if group.tpr is None:
         return "not compared"
     side = "under" if group.under_line else "reaches"
-    if group.evidence is None or found_in(entry, "no_misses"):
+    if found_in(entry, "dropped_unlike", "no_misses"):
+        return f"{side}, as recorded"
+    if group.evidence is None:
         return side
     return f"{side}, not sure" if group.evidence == "inconclusive" else f"surely {side}"
 
@@ -67,13 +70,17 @@ def standings(entry: AttributeAudit, report: Audit, most: int | None = None) -> 
     header = ["Group", "People", found.name, "Ratio to best", "The line", *(["FPR"] if negative else []), wrong.name]
     note = (
         f"{found.name}: of the people {phrases.who}, the share who {phrases.got}. "
-        f"{'FPR: the rest of them. ' if negative else ''}{wrong.name}: that share of the people {phrases.others}. "
+        f"{'FPR: the rest of them. ' if negative else ''}{wrong.name}: of those {phrases.others}, the share who "
+        f"{phrases.got}. "
         f"In brackets: the {as_percent(confidence)} interval, the range of true values that fit this many people."
     )
     ratio = ratio_with_interval(verdict.ratio, verdict.ratio_interval, shares.threshold)
+    if verdict.ratio_range and found_in(entry, *DROPPED_MATTER):
+        low, high = (ratio_text(end, shares.threshold, 2) for end in verdict.ratio_range)
+        ratio += f", but {low} to {high} with the dropped rows"
     unjudged = len(rows) - len(shares.ranked)
     return Grid(
-        f"{entry_name(entry, report.settings)}: ratio {ratio}",
+        f"{entry_name(entry, report.settings)}: lowest over highest {ratio}",
         header,
         _both_ends(rows[unjudged:] + rows[:unjudged], most),
         (note,),
@@ -90,31 +97,28 @@ def mix_table(entry: AttributeAudit, adjusted: Adjusted, report: Audit, most: in
     kept = {
         each.name
         for each in heapq.nlargest(
-            most or len(adjusted.strata), adjusted.strata, key=lambda each: sum(each.totals.values())
+            max(1, most // len(groups)) if most else len(adjusted.strata),
+            adjusted.strata,
+            key=lambda each: sum(each.totals.values()),
         )
     }
     rows = [
         [
             printable(each.name),
-            *(f"{each.shares[name]:.0%} ({each.rates[name]:.0%})" if name in each.rates else "none" for name in groups),
+            printable(name),
+            f"{each.totals[name]:,}",
+            f"{each.shares[name]:.0%}",
+            f"{each.rates[name]:.0%}",
         ]
         for each in adjusted.strata
-        if each.name in kept
+        for name in groups
+        if each.name in kept and name in each.rates
     ]
-    rows += (
-        [[f"({len(adjusted.strata) - len(kept):,} more)", *[""] * len(groups)]]
-        if len(kept) < len(adjusted.strata)
-        else []
-    )
+    rows += [[f"({len(adjusted.strata) - len(kept):,} more)", *[""] * 4]] if len(kept) < len(adjusted.strata) else []
     columns = printable(slice_name(report.settings.adjust_for))
     ratio = ratio_with_interval(adjusted.ratio, adjusted.ratio_interval, threshold)
     title = f"{entry_name(entry, report.settings)} within each {columns}: ratio {ratio}"
-    return Grid(
-        title,
-        [columns, *map(printable, groups)],
-        rows,
-        (f"The share of each group's {rate.total} that is there and, in brackets, their {rate.name}.",),
-    )
+    return Grid(title, [columns, "Group", rate.total.capitalize(), "Share of its group", rate.name], rows)
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #fa8d45af
 def moves_table(entry: AttributeAudit, report: Audit, most: int | None = None) -> Grid:

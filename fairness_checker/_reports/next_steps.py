@@ -30,8 +30,8 @@ def _for_what_is_missing(report: Audit) -> Iterator[str]:
         yield RECOVER
     if _with(report, "no_misses"):
         yield (
-            "Ask how the outcome is known for people who got the other decision. The demographic-parity command needs "
-            "no outcomes."
+            "Ask how the outcome is known for people who got the other decision. Until then, compare decisions alone, "
+            "with the demographic-parity command."
         )
 
 # %% ../../nbs/api/reports/07_next_steps.ipynb #51898794
@@ -51,7 +51,7 @@ def _for_a_gap(report: Audit) -> Iterator[str]:
     if (gaps := [each for each in sure if each not in by_mix]) or hidden or "max_odds_gap" in failed:
         start = f"Start with {entry_name(gaps[0], settings)}. " if gaps and settings.by else ""
         start += f"Do not rest on the pass: there is a gap within each {strata}. " if hidden else ""
-        cost = " The repair command shows what a quick fix would cost." if gaps else ""
+        cost = " The repair command shows how many errors a quick fix would add." if gaps else ""
         yield f"{start}Check how the outcomes were recorded, then improve the data or the model.{cost}"
     if gaps and not strata and not settings.by:
         yield "If the groups differ in their mix of products or sites, compare like with like: --adjust-for."
@@ -61,35 +61,46 @@ def _for_a_gap(report: Audit) -> Iterator[str]:
 # %% ../../nbs/api/reports/07_next_steps.ipynb #44331359
 def _for_too_few(report: Audit) -> Iterator[str]:
     settings, who, unsure = report.settings, phrases_of(report).who, _with(report, "more_data", "too_near")
+    if any(found.kind == "slide" for found in report.findings):
+        return  # pooling a series would hide its slide
     if settings.by and len(unsure) > 1:
         flags = " ".join(f"--adjust-for {printable(name)}" for name in settings.by_cols or [settings.by])
         yield (
-            f"{len(unsure):,} slices are too small to tell on their own. To use them together, put {flags} in place of "
+            f"Whether they pass or fail, {len(unsure):,} slices have too few people to tell. To use them together, put "
+            f"{flags} in place of "
             f"--by."
         )
     elif unsure and unsure[0][1].kind == "more_data":
         yield (
-            f"To settle {unsure[0][0]}, collect more people {who}: about {more_needed(unsure[0][1], 3)}, if these "
+            f"To be sure about {unsure[0][0]}, collect more people {who}: about another "
+            f"{more_needed(unsure[0][1], 3)}, if these "
             f"shares hold."
         )
     elif unsure:
-        yield f"To settle {unsure[0][0]}, collect more people {who}. It is too near the line to say how many."
+        yield f"To be sure about {unsure[0][0]}, collect more people {who}. It is too near the line to say how many."
 
 # %% ../../nbs/api/reports/07_next_steps.ipynb #b25bad65
-def _for_the_other_side(report: Audit) -> Iterator[str]:
-    phrases, other_side = phrases_of(report), _with(report, "other_side_fails") + _with(report, "other_side")
+def _for_the_assumed_side(report: Audit) -> Iterator[str]:
+    other_side = _with(report, "other_side_fails") + _with(report, "other_side")
     for name, found in sorted(other_side, key=lambda pair: pair[1].figures.get("passed", False))[:1]:
         result = "pass" if found.figures.get("passed") else "fail"
         names = joined([name for name, _ in _with(report, "other_side_fails")], 2) or name
         yield (
-            f"If a positive decision is a harm, run again with --favourable negative: {names} would {result}, with "
-            f"{quoted(found.groups[0])} behind."
+            f"If a positive decision is a harm, run again with --favourable negative: {names} would {result} that way, "
+            f"with {quoted(found.groups[0])} worst off."
         )
+
+
+def _for_everyone_else(report: Audit) -> Iterator[str]:
+    phrases = phrases_of(report)
     for name, found in _with(report, "false_positive_spread")[:1]:
         yield f"For {name}: {for_command_line(notes_for([found])[0])}"
     for name, found in _with(report, "errors_differ")[:1]:
         (low, high), (lower, higher) = found.groups, found.figures["values"]
-        digits, where = 0 if higher - lower > 0.02 else 1, f"For {name}: of" if report.attributes[1:] else "Of"
+        digits, where = (
+            0 if higher - lower > 0.02 and lower >= 0.095 else 1,
+            f"For {name}: of" if report.attributes[1:] else "Of",
+        )
         yield (
             f"{where} the people {phrases.others}, whom this check leaves out, {higher:.{digits}%} in {quoted(high)} "
             f"{phrases.got}, against {lower:.{digits}%} in {quoted(low)}. That is more than chance: decide whether it "
@@ -100,11 +111,17 @@ def _for_the_other_side(report: Audit) -> Iterator[str]:
 def next_steps(report: Audit) -> Iterator[str]:
     """What the reader of `report` should do, the most pressing first."""
     yield from _for_what_is_missing(report)
+    yield from _for_the_assumed_side(report)
+    down = (
+        each.model or ""
+        for each in report.attributes
+        if any(found.figures.get("levelling_down") for found in each.findings)
+    )
+    if models := listing(dict.fromkeys(down), 2):
+        yield f"Do not choose the model {models} for its ratio: that rose only because a group lost."
     yield from _for_a_gap(report)
-    if down := [name for name, found in _with(report, "vs_first_model") if found.figures["levelling_down"]]:
-        yield f"Do not choose {joined(down, 2)} for its ratio: that rose only because a group lost."
     yield from _for_too_few(report)
-    yield from _for_the_other_side(report)
+    yield from _for_everyone_else(report)
     if (
         report.outcome == "pass"
         and not _with(report, "dropped_unlike", "no_misses")

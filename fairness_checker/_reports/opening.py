@@ -44,10 +44,11 @@ def _question(report: Audit) -> Paragraph:
     thresholds = {name: as_percent(settings.for_attribute(name).threshold) for name in settings.group_cols}
     usual = Counter(thresholds.values()).most_common(1)[0][0]
     others = joined([f"{each} for {printable(name)}" for name, each in thresholds.items() if each != usual])
+    assumed = "" if settings.favourable else " This assumes that a positive decision is a good thing to get."
     return Paragraph(
         f"Of the people {who}, what {'weighted ' if phrases.weighted else ''}share in each group {got}? "
         f"The line to reach is {usual} of the highest group's "
-        f"share{aside(others)}.{'' if settings.favourable else ' A positive decision is taken as the good one.'}",
+        f"share{aside(others)}.{assumed}",
         lead="The question.",
     )
 
@@ -63,7 +64,7 @@ def _how_sure(entry: AttributeAudit, shares: Shares) -> Iterator[str]:
     elif sureness(entry) == "inconclusive":
         unsure = [] if shares.under else [group.name for group in shares.ranked if group.evidence == "inconclusive"]
         yield (
-            f"Another sample could put {listing(unsure, 3)} under it."
+            f"Another sample could put {joined(list(map(quoted, unsure)), 3, 'or')} under it."
             if unsure
             else "Another sample could give the other result."
         )
@@ -123,7 +124,7 @@ def comparison_grid(
             ]
         )
     rows += [[entry_name(each, settings), "NOT JUDGED", "", "", "", ""] for each in report.not_judged[:5]]
-    among = ", even among this many slices" if settings.by else ""
+    among = ", allowing for the number of slices" if settings.by else ""
     terms = f"Ratio: the lowest share over the highest. Sure: unlikely to be chance{among}. Accuracy: right decisions."
     waived = dict.fromkeys(f"Where WAIVED, it is {waiver_words(each.waiver)}." for each in entries if each.waiver)
     return Grid(title, ["Attribute", "Verdict", "Ratio", "Sure", "Accuracy", "Under the line"], rows, (terms, *waived))
@@ -143,7 +144,7 @@ def _beside(report: Audit, most: int) -> Iterator[Paragraph]:
         "The reference": against_reference,
         "Like with like": like_with_like,
         "The trend": slide_up_to,
-        f"Against {printable(settings.prediction_col)}": against_first_model,
+        "Another model": against_first_model,
     }
     for topic, words in topics.items():
         said = defaultdict(list)
@@ -175,9 +176,9 @@ def _count_of_verdicts(report: Audit) -> Paragraph:
     outcomes = Counter([*(each.outcome for each in entries), *("not judged" for _ in report.not_judged)])
     text = f"{joined([f'{number:,} {outcome}' for outcome, number in outcomes.items()])}."
     if sure := [entry_name(each, report.settings) for each in entries if sureness(each) == "fail"]:
-        text += f" Surely under the line, even among this many: {joined(sure, 5)}."
+        text += f" Surely under the line, allowing for their number: {joined(sure, 5)}."
     elif any(not each.equal_opportunity.passed for each in entries):
-        text += " None is surely under the line: among this many, chance alone could give such failures."
+        text += " None is surely under the line: with so many verdicts, chance alone could give such failures."
     return Paragraph(text, f"Of {outcomes.total():,} verdicts:", report.outcome)
 
 
