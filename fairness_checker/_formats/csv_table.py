@@ -86,11 +86,13 @@ def _rows(text: Bytes, ends: Places, lines: int, width: int) -> tuple[Places, Pl
 
 # %% ../../nbs/api/formats/06_csv_table.ipynb #3924d03f
 def _characters(codes: Bytes) -> pa.Array:
-    """The column whose cells are the ASCII characters `codes`."""
-    each = np.arange(codes.min(), codes.max() + 1, dtype=np.int32)
-    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer(codes - each[:1])])
-    cuts, text = pa.py_buffer(np.arange(len(each) + 1, dtype=np.int32)), pa.py_buffer(each.astype(np.uint8))
-    return pa.DictionaryArray.from_arrays(indices, pa.StringArray.from_buffers(len(each), cuts, text), safe=False)
+    """The column whose cells are the ASCII characters `codes`, with 0 for an empty one."""
+    blanks = int(not codes.all())
+    each = np.arange(int((codes - np.uint8(1)).min()) % 255 + 1 - blanks, int(codes.max()) + 1, dtype=np.int32)
+    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer((codes - each[:1]).clip(0))])
+    cuts, text = np.arange(-blanks, len(each) + 1 - blanks, dtype=np.int32).clip(0), each[blanks:].astype(np.uint8)
+    values = pa.StringArray.from_buffers(len(each), pa.py_buffer(cuts), pa.py_buffer(text))
+    return pa.DictionaryArray.from_arrays(indices, values, safe=False)
 
 # %% ../../nbs/api/formats/06_csv_table.ipynb #79bfa3f1
 def _column(text: Bytes, starts: Places, ends: Places, column: Column, quoted: bool) -> pa.Array:
@@ -99,8 +101,8 @@ def _column(text: Bytes, starts: Places, ends: Places, column: Column, quoted: b
     if quoted and (in_quotes := firsts == QUOTE).any():
         starts, ends = starts + in_quotes, np.where(in_quotes, _past_spaces(text, ends - 1, -1), ends)
         firsts = text.take(starts)
-    if not column.stays_raw and (ends - starts == 1).all() and firsts.max() < 128:
-        return _characters(firsts)
+    if not column.stays_raw and (sizes := ends - starts).max() <= 1 and firsts.max() < 128:
+        return _characters(firsts * (sizes > 0))
     cells = cells_between(text, starts, ends)
     if quoted and b'"' in cells.buffers()[2].to_pybytes():
         import pyarrow.compute as pc
