@@ -9,6 +9,7 @@ __all__ = ['POINT_ZERO', 'WHOLE_NUMBER', 'Hashes', 'HAS_ID', 'no_id', 'split_ids
 import re
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -52,11 +53,17 @@ def _bytes_of(texts: pa.Array) -> tuple[bytes, NDArray[np.int64]]:
     return data[cuts[0] : cuts[-1]].to_pybytes() if data else b"", cuts - cuts[0]
 
 
+@cache
+def _harmless(*missing: str) -> bytes:
+    starts = "n#<\\.," + "".join(text[0] for text in missing)
+    return bytes(code for code in range(33, 127) if chr(code).lower() not in starts)
+
+
 def _needs_no_cleaning(texts: pa.Array, options: TableOptions) -> bool:
-    starts = "n#<\\.," + "".join(text[0] for text in _named_missing(options))
-    harmless = bytes(code for code in range(33, 127) if chr(code).lower() not in starts)
     data, cuts = _bytes_of(texts)
-    return not (texts.null_count or data.translate(None, harmless)) and bool(np.diff(cuts).all())
+    return not (texts.null_count or data.translate(None, _harmless(*_named_missing(options)))) and bool(
+        np.diff(cuts).all()
+    )
 
 
 def _cleaned(texts: pa.Array, options: TableOptions) -> tuple[pa.Array, NDArray[np.bool_]]:

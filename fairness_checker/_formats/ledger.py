@@ -9,11 +9,13 @@ __all__ = ['Texts', 'Floats', 'Ledgers', 'PAIRS', 'TOTAL_PLACES', 'MAX_IDS', 'Sh
 import operator
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
 from itertools import combinations_with_replacement, count, pairwise
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from .._core.confusion import CORNERS, TOTALS, IdSums
@@ -65,6 +67,15 @@ def _numbers_by_unit(units: Codes, corners: Sequence[Floats], size: int) -> Floa
     return np.array([*ids, *largest, *(np.bincount(units, corners[a] * corners[b], size) for a, b in PAIRS)])
 
 # %% ../../nbs/api/formats/02_ledger.ipynb #2c9f5fbe
+def _numbered(keys: Codes) -> tuple[Any, Codes]:
+    """The distinct `keys`, and the position of each key among them."""
+    coded = pa.Array.from_buffers(pa.int64(), len(keys), [None, pa.py_buffer(keys)]).dictionary_encode()
+    distinct, places = coded.dictionary.buffers()[1], coded.indices.buffers()[1]
+    return np.frombuffer(distinct, keys.dtype, len(coded.dictionary)), np.frombuffer(
+        places, np.int32, len(keys)
+    ).astype(np.int64)
+
+# %% ../../nbs/api/formats/02_ledger.ipynb #e477a88e
 class _Entries(NamedTuple):
     ids: Hashes
     cells: Codes
@@ -80,9 +91,9 @@ def _joined(parts: Sequence[_Entries]) -> _Entries:
 
 def _merged(entries: _Entries) -> tuple[_Entries, int]:
     """`entries` with one for each id and cell, and the number of ids."""
-    ids, people = np.unique(entries.ids, return_inverse=True)
+    ids, people = _numbered(entries.ids)
     size = int(entries.cells.max()) + 1
-    pairs, places = np.unique(people * size + entries.cells, return_inverse=True)
+    pairs, places = _numbered(people * size + entries.cells)
     cells = (pairs % size).astype(entries.cells.dtype)
     return _Entries(ids[pairs // size], cells, cast(Floats, np.bincount(places, entries.amounts))), len(ids)
 
@@ -93,22 +104,21 @@ class _Shares(NamedTuple):
     slices: Codes  # of each unit
 
 
-def _reduced(entries: _Entries, shares: _Shares) -> tuple[Floats, Codes, int]:
+def _reduced(page: Sequence[_Entries], shares: _Shares) -> tuple[Floats, Codes, int]:
     """The numbers of each unit, the ids of each slice, and how many ids there are in all."""
-    size, counted = len(shares.slices), shares.units[entries.cells] >= 0
-    ids, cells, amounts = entries if counted.all() else entries.at(counted)
-    distinct, people = np.unique(ids, return_inverse=True)
-    pairs, places = np.unique(people * size + shares.units[cells], return_inverse=True)
-    corners: list[Any] = [np.bincount(places, amounts * each[cells]) for each in shares.corners]
-    people, units = np.divmod(pairs, size)
-    slices = shares.slices[units]
-    is_first = (np.diff(people, prepend=-1) != 0) | (np.diff(slices, prepend=-1) != 0)
-    in_slices = np.bincount(slices[is_first], minlength=shares.slices[-1] + 1)
+    entries, size = _joined(page), len(shares.slices)
+    ids, cells, amounts = entries if shares.units.min() >= 0 else entries.at(shares.units.take(entries.cells) >= 0)
+    cells = cells.astype(np.intp)
+    distinct, people = _numbered(ids)
+    pairs, places = _numbered(people * size + shares.units.take(cells))
+    corners: list[Any] = [np.bincount(places, amounts * each.take(cells)) for each in shares.corners]
+    (people, units), slices = np.divmod(pairs, size), shares.slices[-1] + 1
+    in_slices = np.bincount(_numbered(people * slices + shares.slices[units])[0] % slices, minlength=slices)
     return _numbers_by_unit(units, corners, size), in_slices, len(distinct)
 
 # %% ../../nbs/api/formats/02_ledger.ipynb #c0f313d4
 MAX_IDS = 20_000_000
-_PAGE_BITS, _UNMERGED = 6, 2**18
+_PAGE_BITS, _UNMERGED = 5, 2**19
 
 
 def _check_limit(ids: int, column: str) -> None:
@@ -155,9 +165,10 @@ class HashLedger:
         slices = np.array([slice for slice, _ in sorted({share[:2] for share in shares.values()})])
         arrays = _Shares(np.array(units), np.array(corners).T.copy(), slices)
         numbers, in_slices, ids = np.zeros((16, len(slices))), np.zeros(slices[-1] + 1, np.intp), 0
-        for more, in_page, distinct in (_reduced(_joined(page), arrays) for page in self._pages if page):
-            largest = np.maximum(numbers[3:6], more[3:6])
-            numbers, in_slices, ids = numbers + more, in_slices + in_page, ids + distinct
-            numbers[3:6] = largest
+        with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+            for more, in_page, distinct in pool.map(partial(_reduced, shares=arrays), filter(None, self._pages)):
+                largest = np.maximum(numbers[3:6], more[3:6])
+                numbers, in_slices, ids = numbers + more, in_slices + in_page, ids + distinct
+                numbers[3:6] = largest
         _check_limit(ids, self._column)
         return list(map(id_sums, numbers.T.tolist())), in_slices.tolist()
