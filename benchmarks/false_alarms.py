@@ -1,15 +1,14 @@
 """How often the note on false positive rates and the baseline gate fire, in seeded simulations.
 
-Exits with 1 if the note fires for over 10% of fair models, if the gate fails over 5% of unchanged ones, or if it
-catches a drop of 0.10 among 1,200 positives under 95% of the time.
+Exits with 1 if either fires too often when nothing is wrong, or if the gate misses too many real drops.
 """
 
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from bounds import at_least, at_most, hold
 
 from fairness_checker import AuditReport, Confusion, Tally
 from fairness_checker._cells import Reading, cells_of
@@ -20,14 +19,14 @@ from fairness_checker._reading.policy_file import read_baseline
 
 TRIALS = 1000
 SIX = (1200, 1900, 230, 130, 29, 10)
-# The positives of each group, the attributes and slices, the drop of the first group, and the bounds on failures.
+# The positives of each group, the attributes and slices, the drop of the first group, and the bound on failures.
 GATE_CASES = {
-    "No change, 2 groups of 500": ((500, 500), 1, 1, 0, (0, 0.05)),
-    "No change, 6 groups of 10 to 1,900": (SIX, 1, 1, 0, (0, 0.05)),
-    "No change, 20 groups of 200": ((200,) * 20, 1, 1, 0, (0, 0.05)),
-    "No change, 2 attributes in 4 slices, 3 groups of 300 each": ((300,) * 3, 2, 4, 0, (0, 0.05)),
-    "One of 6 groups, with 1,200 positives, loses 0.10": (SIX, 1, 1, 0.10, (0.95, 1)),
-    "The same group loses 0.06": (SIX, 1, 1, 0.06, (0, 1)),
+    "No change, 2 groups of 500": ((500, 500), 1, 1, 0, at_most(0.05)),
+    "No change, 6 groups of 10 to 1,900": (SIX, 1, 1, 0, at_most(0.05)),
+    "No change, 20 groups of 200": ((200,) * 20, 1, 1, 0, at_most(0.05)),
+    "No change, 2 attributes in 4 slices, 3 groups of 300 each": ((300,) * 3, 2, 4, 0, at_most(0.05)),
+    "One of 6 groups, with 1,200 positives, loses 0.10": (SIX, 1, 1, 0.10, at_least(0.95)),
+    "The same group loses 0.06": (SIX, 1, 1, 0.06, at_least(0.65)),
 }
 
 
@@ -62,11 +61,15 @@ def main() -> None:
         notes, gates = list(pool.map(note_rate, *zip(*designs, strict=True))), list(pool.map(gate_rate, GATE_CASES))
     worst = designs[int(np.argmax(notes))]
     print(f"The note, over {len(designs)} designs: mean {np.mean(notes):.1%}, at most {max(notes):.1%} for {worst}\n")
-    print("| Case | The gate fails |\n|---|--:|")
-    print(*(f"| {case} | {rate:.1%} |" for case, rate in zip(GATE_CASES, gates, strict=True)), sep="\n")
-    bounds = (case[-1] for case in GATE_CASES.values())
-    if max(notes) > 0.1 or not all(low <= rate <= high for rate, (low, high) in zip(gates, bounds, strict=True)):
-        sys.exit("A rate is outside its bounds.")
+    print("| Case | The gate fails | Bound |\n|---|--:|---|")
+    figures = {
+        "The note, on average": (float(np.mean(notes)), at_most(0.025)),
+        "The note, in its worst design": (max(notes), at_most(0.05)),
+    }
+    for (case, (*_, bound)), rate in zip(GATE_CASES.items(), gates, strict=True):
+        print(f"| {case} | {rate:.1%} | {bound.sense} {bound.limit:.0%} |")
+        figures[case] = rate, bound
+    hold(figures)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """How often each kind of 95% interval holds the truth, in seeded simulations.
 
-Exits with 1 if the default ratio interval covers under 94% in any design.
+Exits with 1 if a method covers too seldom, or if it buys its coverage with wider intervals.
 """
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,12 +10,24 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from bounds import at_least, at_most, hold
 
 from fairness_checker import Confusion, bootstrap_gaps, gap_interval, ratio_interval
 from fairness_checker.intervals import signed_gap_intervals
 
-TRIALS, RESAMPLES, FLOOR = 4000, 1000, 0.94
-DEFAULT_RATIO = "Ratio, default"
+TRIALS, RESAMPLES = 4000, 1000
+TARGET = 0.94  # 0.95, less three standard errors
+BOUNDS = {
+    "Ratio, default": {"lowest coverage": at_least(TARGET), "mean width": at_most(0.51)},
+    "Ratio, percentile bootstrap": {"mean coverage": at_most(0.52)},  # which is why it is not offered
+    "Gap, default": {"lowest coverage": at_least(TARGET), "mean width": at_most(0.4)},
+    "Signed gap, default": {"lowest coverage": at_least(TARGET), "mean width": at_most(0.46)},
+    "Signed gap, bootstrap": {
+        "lowest coverage": at_least(0.37, TARGET),
+        "lowest coverage in groups of 1,900": at_least(TARGET),
+        "mean width": at_most(0.35),
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,7 @@ def intervals(hits: np.ndarray, totals: np.ndarray, random: np.random.Generator)
     first, last = (Confusion(tp=hits[index], fn=totals[index] - hits[index]) for index in (0, -1))
     seed = int(random.integers(2**32))
     return {
-        DEFAULT_RATIO: ratio_interval(hits, totals),
+        "Ratio, default": ratio_interval(hits, totals),
         "Ratio, percentile bootstrap": tuple(np.quantile(lowest_over_highest(resampled), [0.025, 0.975])),
         "Gap, default": gap_interval(hits, totals),
         "Signed gap, default": signed_gap_intervals(hits, totals, reference=-1)[0],
@@ -79,12 +90,21 @@ def main() -> None:
         results = list(pool.map(simulate, range(len(studied)), studied))
     print(f"{len(studied)} designs, {TRIALS:,} samples each, {RESAMPLES:,} resamples per bootstrap\n")
     print("| Interval | Lowest coverage | Mean coverage | Mean width | Worst design |\n|---|--:|--:|--:|---|")
+    figures, large = {}, [design.totals.min() == 1900 for design in studied]
     for method in results[0]:
         coverage, width = np.array([result[method] for result in results]).T
         worst = studied[coverage.argmin()].name
         print(f"| {method} | {coverage.min():.3f} | {coverage.mean():.3f} | {width.mean():.3f} | {worst} |")
-    if min(result[DEFAULT_RATIO][0] for result in results) < FLOOR:
-        sys.exit(f"The default ratio interval covers under {FLOOR:.0%} in some design.")
+        found = {
+            "lowest coverage": coverage.min(),
+            "lowest coverage in groups of 1,900": coverage[large].min(),
+            "mean coverage": coverage.mean(),
+            "mean width": width.mean(),
+        }
+        figures |= {f"{method}, {name}": (found[name], bound) for name, bound in BOUNDS[method].items()}
+    print("\n| Figure | Found | Bound |\n|---|--:|---|")
+    print(*(f"| {name} | {figure:.3f} | {bound} |" for name, (figure, bound) in figures.items()), sep="\n")
+    hold(figures)
 
 
 if __name__ == "__main__":
