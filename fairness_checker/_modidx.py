@@ -527,6 +527,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                     'fairness_checker/_formats/csv_table.py'),
                                                      'fairness_checker._formats.csv_table._start_of': ( 'api/formats/csv_table.html#_start_of',
                                                                                                         'fairness_checker/_formats/csv_table.py'),
+                                                     'fairness_checker._formats.csv_table._with_line_feeds': ( 'api/formats/csv_table.html#_with_line_feeds',
+                                                                                                               'fairness_checker/_formats/csv_table.py'),
                                                      'fairness_checker._formats.csv_table._without_start': ( 'api/formats/csv_table.html#_without_start',
                                                                                                              'fairness_checker/_formats/csv_table.py'),
                                                      'fairness_checker._formats.csv_table._worth_waiting': ( 'api/formats/csv_table.html#_worth_waiting',

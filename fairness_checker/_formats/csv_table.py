@@ -115,6 +115,13 @@ def _column(text: Bytes, starts: Places, ends: Places, column: Column, quoted: b
     except pa.ArrowInvalid:  # not UTF-8
         raise Doubt from None
 
+# %% ../../nbs/api/formats/06_csv_table.ipynb #19bf7ac9
+def _with_line_feeds(block: bytes) -> bytes:
+    text = np.frombuffer(block, np.uint8)
+    if text[-1] == LINE_FEED and not ((text[:-1] == ord("\r")) & (text[1:] != LINE_FEED)).any():
+        return block.replace(b"\r", b"")
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
 # %% ../../nbs/api/formats/06_csv_table.ipynb #ee4bb26e
 def _is_blank(separator: str, row: bytes) -> bool:
     return not trimmed("".join(next(split_loosely([line_text(row)], separator))))
@@ -123,9 +130,7 @@ def _is_blank(separator: str, row: bytes) -> bool:
 def fast_batch(block: bytes, layout: Layout) -> tuple[Batch, int]:
     """The rows of `block` and its number of lines. Raise `Doubt` if the definition has to read it."""
     require(b"\0" not in block and not (b"\xef" in block and codecs.BOM_UTF8 in block))
-    if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = np.frombuffer(block, np.uint8)
+    text = np.frombuffer(_with_line_feeds(block) if b"\r" in block else block, np.uint8)
     is_end = text == LINE_FEED
     lines = int(np.count_nonzero(is_end))
     is_end |= text == ord(layout.separator)
