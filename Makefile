@@ -90,9 +90,9 @@ readme: docs ## Write README.md from nbs/index.ipynb (needs what docs needs)
 	$(BIN)/nbdev-readme
 	perl -pi -e 's{(\]\(|src=")(learn|guides|reference|api|images)/}{$$1nbs/$$2/}g' README.md
 
-bench: $(VENV)/.dev ## Measure speed and memory beside Fairlearn, DuckDB and Polars
-	$(BIN)/python benchmarks/files.py
-	$(BIN)/python benchmarks/in_memory.py
+bench: $(VENV)/.dev ## Measure speed and memory beside Fairlearn, DuckDB and Polars; SAVE=--save updates the docs
+	$(BIN)/python benchmarks/in_memory.py $(SAVE)
+	$(BIN)/python benchmarks/files.py $(SAVE)
 
 coverage-study: $(VENV)/.dev ## Simulate how often the intervals hold the truth, and the notes and the baseline gate fire
 	$(BIN)/python benchmarks/interval_coverage.py

@@ -1,51 +1,112 @@
-"""Time and peak memory of whole processes that read a CSV, taking turns in one run.
+"""Time and peak memory of whole processes that read a file. Exits with 1 if a case is past its bound.
 
+To add a case, add a line to `CASES`, and a writer to `FORMS` in data.py if it needs another kind of file.
 This process imports nothing large, because a child's peak memory starts from its parent's.
 """
 
-import compileall
+import argparse
 import json
 import math
 import os
 import shlex
-import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from page import publish
 
 HERE = Path(__file__).parent
-OURS = "fairness-checker"
-MILLION = 1_000_000
+DATA = HERE.parent / ".bench-data"
+M = 1_000_000
+FLAT = 170  # MiB, the target for every case
+SECONDS_A_CASE = 15
+
+CHECK = "{ours} equal-opportunity --format json --file {file}"
+AUDIT = "{ours} audit --file {file}"
+PIPED = "cat {file} | " + CHECK.replace("{file}", "-")
+PLAIN_RUNS = {"plain CSV": CHECK, "plain audit": AUDIT}
 
 
-@dataclass(frozen=True)
-class Run:
+class File(NamedTuple):
+    rows: int = 10 * M
+    form: str = "plain.csv"
+    groups: int = 6
+
+
+class Case(NamedTuple):
+    name: str  # one that begins with "Refusing" must exit with 2
+    file: File
+    beside: str  # one of the `PEERS` of peers.py on the same file, or of `PLAIN_RUNS` on a plain one as long
+    bound: float  # on our time ÷ theirs
+    line: str = CHECK
+    target: float | None = None  # if this is missed, `bound` holds what was reached
+    mebibytes: int = FLAT
+
+
+CASES = [
+    Case("CSV, 1,000 rows", File(1000), "Polars", 1.7),
+    Case("CSV, 10M rows", File(), "Polars", 1.5, target=1.2),
+    Case("CSV, 100M rows", File(100 * M), "Polars", 1.8, target=1.5),
+    Case("CSV, 10M rows, 10,000 groups", File(groups=10_000), "Polars", 2.5, target=1.8),
+    Case("CSV, 1M rows of 106 columns", File(M, "wide.csv"), "Polars", 2),
+    Case("Parquet, 10M rows", File(form="plain.parquet"), "Polars", 1.5, target=1.5),
+    Case("JSON Lines, 3M rows", File(3 * M, "plain.jsonl"), "Polars", 2, target=2),
+    Case("JSON Lines, 1M nested rows", File(M, "nested.jsonl"), "Polars", 2.8),
+    Case("CSV, 10M rows", File(), "DuckDB", 1),
+    Case("CSV, 10M rows", File(), "Fairlearn", 0.03),
+    Case("Workbook, 1M rows", File(M, "plain.xlsx"), "read_excel", 0.2, mebibytes=600),
+    Case("Workbook, 1M rows", File(M, "plain.xlsx"), "read_excel with calamine", 1, mebibytes=600),
+    Case("Spaces around quotes", File(form="spaced.csv"), "plain CSV", 3, target=3),
+    Case("Rows of commas throughout", File(form="gappy.csv"), "plain CSV", 3, target=3),
+    Case("Every cell quoted", File(form="quoted.csv"), "plain CSV", 2),
+    Case("CRLF", File(form="crlf.csv"), "plain CSV", 1.6),
+    Case("Through a pipe", File(), "plain CSV", 1.6, PIPED),
+    Case("Weighted", File(), "plain CSV", 1.9, f"{CHECK} --weight-col score"),
+    Case("Weighted, 100M rows", File(100 * M), "plain CSV", 2.2, f"{CHECK} --weight-col score"),
+    Case("Audit", File(), "plain CSV", 1.8, AUDIT),
+    Case("Audit in 72 slices", File(), "plain audit", 1.7, f"{AUDIT} --by age"),
+    Case("Refusing a malformed last row", File(form="malformed.csv"), "plain CSV", 1.4),
+    Case("Refusing an id as the group", File(), "plain CSV", 1, f"{CHECK} --group-col id"),
+    Case("Refusing a score as the decision", File(), "plain CSV", 1, f"{CHECK} --prediction-col score"),
+]
+
+
+class Run(NamedTuple):
     seconds: float
     mebibytes: float
     exit_code: int
     output: str
 
 
-def csv_of(rows: int, groups: int = 6, form: str = "plain") -> Path:
-    path = HERE.parent / ".bench-data" / f"{rows}-rows-{groups}-groups-{form}.csv"
+def path_of(file: File) -> Path:
+    path = DATA / f"{file.rows}-rows-{file.groups}-groups-{file.form}"
     if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        subprocess.run([sys.executable, HERE / "data.py", str(rows), str(groups), form, path], check=True)
+        DATA.mkdir(exist_ok=True)
+        subprocess.run(
+            [sys.executable, HERE / "data.py", *map(str, (file.rows, file.groups, file.form, path))], check=True
+        )
     return path
 
 
-def command(tool: str, path: Path) -> list[str | Path]:
-    if tool == OURS:
-        return [Path(sys.executable).with_name(OURS), "equal-opportunity", "--file", path, "--format", "json"]
-    return [sys.executable, HERE / "peers.py", tool, path]
-
-
-def measure(arguments: list[str | Path]) -> Run:
+def measure(line: str, file: File) -> Run:
+    """Run the shell command `line`. Its modules are compiled only once, as they are in an installed package."""
+    python = Path(sys.executable)
+    words = {
+        "ours": [python.with_name("fairness-checker")],
+        "peer": [python, HERE / "peers.py"],
+        "file": [path_of(file)],
+    }
+    script = line.format_map({key: shlex.join(map(str, each)) for key, each in words.items()})
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(DATA / "bytecode")}
     start = time.perf_counter()
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        output = process.stdout.read()
+    with subprocess.Popen(
+        ["bash", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
+    ) as process:
+        output = process.stdout.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
     mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Run(time.perf_counter() - start, mebibytes, os.waitstatus_to_exitcode(status), output)
@@ -56,76 +117,61 @@ def ratio_in(run: Run) -> float:
     return printed["ratio"] if isinstance(printed, dict) else printed
 
 
-def print_row(work: str, tool: str, runs: list[Run], base: list[Run]) -> None:
-    seconds, base_seconds = (statistics.median(run.seconds for run in each) for each in (runs, base))
-    spread = f"{min(run.seconds for run in runs):.2f} to {max(run.seconds for run in runs):.2f}"
-    peak = max(run.mebibytes for run in runs)
-    print(f"| {work} | {tool} | {seconds:.2f} | {spread} | {seconds / base_seconds:.2f} | {peak:,.0f} |", flush=True)
+def check_results(case: Case, ours: Run, theirs: Run) -> None:
+    """Stop unless both runs did the work, and agree where they answer one question."""
+    refused = case.name.startswith("Refusing")
+    if not (ours.exit_code == 2 if refused else ours.output and ours.exit_code in (0, 1)) or not theirs.output:
+        sys.exit(f"{case.name}: exit code {ours.exit_code}, and {theirs.exit_code} from {case.beside}")
+    if case.line in (CHECK, PIPED) and not refused and not math.isclose(ratio_in(ours), ratio_in(theirs)):
+        sys.exit(f"{case.name}: the ratio is {ratio_in(ours)}, and {case.beside} gives {ratio_in(theirs)}")
 
 
-def race(rows: int, repeats: dict[str, int], groups: int = 6) -> None:
-    """Run each tool as often as `repeats` says, and stop if any disagrees on the ratio."""
-    path = csv_of(rows, groups)
-    expected = ratio_in(measure(command(OURS, path)))  # also brings the file into the page cache
-    runs: dict[str, list[Run]] = {tool: [] for tool in repeats}
-    for turn in range(max(repeats.values())):
-        for tool in (tool for tool in repeats if turn < repeats[tool]):
-            runs[tool].append(run := measure(command(tool, path)))
-            if not math.isclose(ratio_in(run), expected, rel_tol=1e-9):
-                sys.exit(f"{tool} gives {ratio_in(run)} on {path.name}, and {OURS} gives {expected}")
-    for tool in repeats:
-        print_row(f"{rows:,} rows, {groups:,} groups", tool, runs[tool], runs[OURS])
+def turns(case: Case) -> list[tuple[Run, Run]]:
+    """Our run and theirs in turns, until the case's time is up."""
+    if case.beside in PLAIN_RUNS:
+        other = PLAIN_RUNS[case.beside], case.file._replace(form="plain.csv")
+    else:
+        other = f"{{peer}} {shlex.quote(case.beside)} {{file}}", case.file
+    for line, file in ((case.line, case.file), other):  # warm the bytecode and the page cache
+        measure(line, file._replace(rows=1000))
+        measure("cat {file} > /dev/null", file)
+    runs: list[tuple[Run, Run]] = []
+    while sum(run.seconds for turn in runs for run in turn) < SECONDS_A_CASE:
+        runs.append((measure(case.line, case.file), measure(*other)))
+        check_results(case, *runs[-1])
+    return runs
 
 
-def beside_the_plain_run(rows: int, base: str, variants: dict[str, tuple[str, str]], repeats: int) -> None:
-    """Time each variant, a form of the file and a shell command, in turns with `base` on the plain file."""
-    variants = {"plain": ("plain", base)} | variants
-    paths = {name: csv_of(rows, form=form) for name, (form, _) in variants.items()}
-    runs: dict[str, list[Run]] = {name: [] for name in variants}
-    for _ in range(repeats):
-        for name, (_, line) in variants.items():
-            script = line.format(
-                check=shlex.quote(str(command(OURS, paths[name])[0])), file=shlex.quote(str(paths[name]))
-            )
-            runs[name].append(run := measure(["bash", "-c", script]))
-            if (run.exit_code == 2) != name.startswith("refusing"):
-                sys.exit(f"{name}: exit code {run.exit_code}")
-    medians = {name: statistics.median(run.seconds for run in each) for name, each in runs.items()}
-    for name, seconds in medians.items():
-        times, size = seconds / medians["plain"], paths[name].stat().st_size / paths["plain"].stat().st_size
-        peak = max(run.mebibytes for run in runs[name])
-        work = f"`{base.split()[1]}`, {rows // MILLION} million rows, {name}"
-        print(f"| {work} | {seconds:.2f} | {times:.2f} | {times / size:.2f} | {peak:,.0f} |", flush=True)
+HEADING = ["Case", "Beside", "Ours, s", "Theirs, s", "Ours ÷ theirs", "Target", "Bound", "Our MiB", "Their MiB"]
 
 
-def other_forms() -> None:
-    check, audit = "{check} equal-opportunity --file {file}", "{check} audit --file {file}"
-    weighted = {"weighted": ("plain", f"{check} --weight-col score")}
-    sliced = {"in 72 slices": ("plain", f"{audit} --by age")}
-    forms = {
-        "every cell quoted": ("quoted", check),
-        "CRLF": ("crlf", check),
-        "through a pipe": ("plain", "cat {file} | {check} equal-opportunity --file -"),
-        "refusing a malformed last row": ("malformed", check),
-        "refusing an id as the group": ("plain", f"{check} --group-col id"),
-        "refusing a score as the decision": ("plain", f"{check} --prediction-col score"),
-    }
-    print("\n| Work | Median s | ÷ plain | ÷ plain, per byte | Peak MiB |\n|---|--:|--:|--:|--:|")
-    beside_the_plain_run(10 * MILLION, check, forms | weighted, repeats=5)
-    beside_the_plain_run(100 * MILLION, check, weighted, repeats=1)
-    beside_the_plain_run(10 * MILLION, audit, sliced, repeats=5)
-    beside_the_plain_run(100 * MILLION, audit, sliced, repeats=1)
+def rows(cases: Sequence[Case], faults: list[str]) -> Iterator[list[str]]:
+    """The figures of each case. Each bound that is passed is added to `faults`."""
+    for case in cases:
+        runs = turns(case)
+        times = round(median(ours.seconds / theirs.seconds for ours, theirs in runs), 2)
+        seconds = [f"{median(run.seconds for run in side):.2f}" for side in zip(*runs, strict=True)]
+        peak, their_peak = (round(max(run.mebibytes for run in side)) for side in zip(*runs, strict=True))
+        for figure, bound, unit in ((times, case.bound, f"times {case.beside}"), (peak, case.mebibytes, "MiB")):
+            if figure > bound:
+                faults.append(f"{case.name}: {figure:g} {unit} is past the bound of {bound:g}")
+        target = "" if case.target is None else f"{case.target:g}, {'met' if times <= case.target else 'missed'}"
+        memory = f"{peak:,}" if peak <= FLAT else f"{peak:,}, over {FLAT}"
+        yield [case.name, case.beside, *seconds, f"{times:.2f}", target, f"{case.bound:g}", memory, f"{their_peak:,}"]
 
 
 def main() -> None:
-    compileall.compile_dir(HERE.parent / "fairness_checker", quiet=1)  # as pip does for an installed package
-    print("| Work | Tool | Median s | Range | Time ÷ ours | Peak MiB |\n|---|---|--:|--:|--:|--:|")
-    engines = [OURS, "duckdb", "polars"]
-    race(1000, dict.fromkeys([*engines, "fairlearn"], 9))
-    race(10 * MILLION, dict.fromkeys(engines, 21) | {"fairlearn": 1})
-    race(100 * MILLION, dict.fromkeys(engines, 3))
-    race(10 * MILLION, dict.fromkeys(engines, 5), groups=10_000)
-    other_forms()
+    parser = argparse.ArgumentParser(description=__doc__)
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--only", default="", metavar="TEXT", help="run the cases whose line in the table holds this")
+    scope.add_argument("--save", action="store_true", help="put the table on the performance page")
+    options, faults = parser.parse_args(), []
+    cases = [case for case in CASES if options.only in f"{case.name} | {case.beside}"]
+    if not cases:
+        parser.error(f"no case holds {options.only!r}")
+    libraries = ["NumPy", "PyArrow", "Polars", "DuckDB", "pandas", "Fairlearn"]
+    publish(HEADING, rows(cases, faults), libraries, options.save)
+    sys.exit("\n".join(faults) or None)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,18 @@
-"""Time of calls on data that is already in memory, beside Fairlearn."""
+"""Time of calls on data that is already in memory, beside Fairlearn. `--save` puts it on the performance page."""
 
 import math
 import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from data import table
 from fairlearn.metrics import MetricFrame, true_positive_rate, true_positive_rate_ratio
 from fairlearn.postprocessing import ThresholdOptimizer
+from page import publish
 from sklearn.dummy import DummyClassifier
 
 from fairness_checker import (
@@ -27,6 +28,12 @@ from fairness_checker import (
     ratio_interval,
 )
 
+Row = list[str]
+
+
+def row(work: str, ours: float, theirs: float | None = None) -> Row:
+    return [work, f"{ours:.4f}", *([f"{theirs:.2f}", f"{theirs / ours:,.0f}"] if theirs else ["not run", ""])]
+
 
 def timed(call: Callable[[], object], repeats: int) -> tuple[float, object]:
     """The median seconds of `call`, and its result."""
@@ -38,24 +45,24 @@ def timed(call: Callable[[], object], repeats: int) -> tuple[float, object]:
     return statistics.median(seconds), result
 
 
-def race(work: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+def race(work: str, ours: Callable[[], float], theirs: Callable[[], float]) -> Row:
     """Time two calls that must return the same ratio."""
     (our_seconds, our_ratio), (their_seconds, their_ratio) = timed(ours, 15), timed(theirs, 1)
     if not math.isclose(our_ratio, their_ratio, rel_tol=1e-9):
         sys.exit(f"{work}: Fairlearn gives {their_ratio}, and fairness-checker gives {our_ratio}")
-    print(f"| {work} | {our_seconds:.4f} | {their_seconds:.2f} | {their_seconds / our_seconds:,.0f} |", flush=True)
+    return row(work, our_seconds, their_seconds)
 
 
-def frame_of_a_million() -> None:
+def frame_of_a_million() -> Row:
     rows = table(1_000_000, groups=6).to_pandas()
-    race(
+    return race(
         "The check on a pandas frame of 1,000,000 rows",
         lambda: compute_equal_opportunity(rows).ratio,
         lambda: true_positive_rate_ratio(rows["actual"], rows["prediction"], sensitive_features=rows["group"]),
     )
 
 
-def compas_intervals() -> None:
+def compas_intervals() -> Row:
     rows = load_example("compas")
 
     def ours() -> float:
@@ -77,18 +84,18 @@ def compas_intervals() -> None:
         frame.ratio_ci(), frame.difference_ci()
         return frame.ratio()
 
-    race("Ratio and gap intervals on COMPAS, from its rows", ours, theirs)
+    return race("Ratio and gap intervals on COMPAS, from its rows", ours, theirs)
 
 
-def intervals_of_many_groups() -> None:
+def intervals_of_many_groups() -> Row:
     random = np.random.default_rng(0)
     totals = random.integers(5, 2000, size=10_000)
     hits = random.binomial(totals, 0.7)
     seconds, _ = timed(lambda: (ratio_interval(hits, totals), gap_interval(hits, totals)), 5)
-    print(f"| Ratio and gap intervals of 10,000 groups, from counts | {seconds:.4f} | not run | |")
+    return row("Ratio and gap intervals of 10,000 groups, from counts", seconds)
 
 
-def repair_of_a_million(named: bool) -> None:
+def repair_of_a_million(named: bool) -> Iterator[Row]:
     """Equal TPRs with the fewest errors, which is the problem that ThresholdOptimizer solves."""
     rows = table(1_000_000, groups=6)
     y_true, y_pred, group = (rows[name].to_numpy() for name in ("actual", "prediction", "group"))
@@ -108,10 +115,10 @@ def repair_of_a_million(named: bool) -> None:
         sys.exit(f"The repair makes {repair.errors_after} errors, and Fairlearn's {errors}")
     for step, ours, seconds in (("Proposing", proposing, fitting), ("Applying", applying, predicting)):
         work = f"{step} a repair, arrays of 1,000,000, groups as {'names' if named else 'integers'}"
-        print(f"| {work} | {ours:.4f} | {seconds:.2f} | {seconds / ours:,.0f} |", flush=True)
+        yield row(work, ours, seconds)
 
 
-def after_the_verdict() -> None:
+def after_the_verdict() -> Iterator[Row]:
     counts = np.random.default_rng(0).integers(30, 2000, size=(10_000, 4))
     tally = Tally({f"group {number}": Confusion(*each) for number, each in enumerate(counts)})
     calls = {
@@ -120,14 +127,18 @@ def after_the_verdict() -> None:
     }
     for work, call in calls.items():
         with warnings.catch_warnings(action="ignore"):
-            print(f"| {work} | {timed(call, 3)[0]:.4f} | not run | |")
+            yield row(work, timed(call, 3)[0])
+
+
+def rows() -> Iterator[Row]:
+    yield frame_of_a_million()
+    yield compas_intervals()
+    yield from repair_of_a_million(named=True)
+    yield from repair_of_a_million(named=False)
+    yield intervals_of_many_groups()
+    yield from after_the_verdict()
 
 
 if __name__ == "__main__":
-    print("| Work | Ours, s | Fairlearn, s | Fairlearn ÷ ours |\n|---|--:|--:|--:|")
-    frame_of_a_million()
-    compas_intervals()
-    repair_of_a_million(named=True)
-    repair_of_a_million(named=False)
-    intervals_of_many_groups()
-    after_the_verdict()
+    heading = ["Work", "Ours, s", "Fairlearn, s", "Fairlearn ÷ ours"]
+    publish(heading, rows(), ["NumPy", "pandas", "Fairlearn"], save="--save" in sys.argv)

@@ -27,10 +27,26 @@ def duckdb(path: str) -> float:
 def polars(path: str) -> float:
     import polars as pl
 
-    query = pl.scan_csv(path).filter(pl.col("actual") == 1).group_by("group").agg(pl.col("prediction").mean())
+    scan = {"csv": pl.scan_csv, "jsonl": pl.scan_ndjson, "parquet": pl.scan_parquet}[path.rpartition(".")[2]]
+    query = scan(path).filter(pl.col("actual") == 1).group_by("group").agg(pl.col("prediction").mean())
     rates = query.collect(engine="streaming")["prediction"].to_list()
     return min(rates) / max(rates)
 
 
+def read_excel(path: str, engine: str | None = None) -> float:
+    import pandas as pd
+
+    rates = pd.read_excel(path, engine=engine).query("actual == 1").groupby("group")["prediction"].mean()
+    return float(rates.min() / rates.max())
+
+
+PEERS = {
+    "Fairlearn": fairlearn,
+    "DuckDB": duckdb,
+    "Polars": polars,
+    "read_excel": read_excel,
+    "read_excel with calamine": lambda path: read_excel(path, engine="calamine"),
+}
+
 if __name__ == "__main__":
-    print({"fairlearn": fairlearn, "duckdb": duckdb, "polars": polars}[sys.argv[1]](sys.argv[2]))
+    print(PEERS[sys.argv[1]](sys.argv[2]))
