@@ -36,7 +36,7 @@ SPELLINGS = {
 }
 IDS = {
     **{number: [f"{number}", f"{number}.0", f" {number}"] for number in (1, 7, 70, 2**60, 2**60 + 1)},
-    **{name: [name, f"{name}\t"] for name in ("007", "ab", "AB", "nadia", "é", "7.5", "v7.0", "v7")},
+    **{name: [name, f"{name}\t"] for name in ("007", "ab", "AB", "nadia", "é", "7.5", "7.000", "v7.0", "v7")},
     **{f"patient-{number:020}": [f"patient-{number:020}"] for number in range(12)},
     None: [None, "N/A", "Unknown", " "],
 }

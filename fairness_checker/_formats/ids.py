@@ -22,7 +22,7 @@ from .amounts import marks_of, taken, text_array
 from .table import Coded, as_coded
 
 # %% ../../nbs/api/formats/02_ids.ipynb #d8590cdd
-POINT_ZERO = r"(?:\.0+|,00?)$"
+POINT_ZERO = r"[.,](?:00?|0000+)$"
 WHOLE_NUMBER = rf"^-?[0-9]+{POINT_ZERO}"
 
 
