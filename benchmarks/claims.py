@@ -85,9 +85,12 @@ def steady_alarms(groups: int, people: int, spread: float) -> float:
 
 
 def withdrawn(lacking: str, share: float, sizes: tuple[int, ...]) -> float:
-    """The ratio is 0.85, so that the range nearly always crosses the threshold."""
+    """The ratio is 0.85, so that the range nearly always crosses the threshold.
+
+    The test's own level is 5%, so it takes many samples to tell this rate from its bound.
+    """
     random, alarms = np.random.default_rng(0), []
-    for _ in range(1000):
+    for _ in range(5000):
         cells = []
         for group, people in enumerate(sizes):
             tpr = 0.8 if group else 0.68

@@ -2,14 +2,30 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 from samples import quiet, table_of, tally_of
 from test_whom_and_why import HIDDEN, MIX, paired, series, strata
 
-from fairness_checker import AuditReport, Confusion, Tally, load_example, render_audit, run_audit
+from fairness_checker import AuditReport, Confusion, InputError, Tally, load_example, render_audit, run_audit
 
 pytestmark = quiet
 COMPAS = load_example("compas")
+FEATURES = {
+    "prediction_col": ["old", "prediction"],
+    "by": "month",
+    "adjust_for": "site",
+    "weight_col": "w",
+    "id_col": "who",
+    "favourable": "negative",
+    "reference": 0,
+    "min_positives": 2,
+    "require_evidence": True,
+    "max_odds_gap": 0.1,
+}
 
 
 def words(report, format="text"):
@@ -220,3 +236,35 @@ def test_the_figure_tells_sure_from_unsure():
 )
 def test_the_headline_says_when_it_is_not_sure(b, headline):
     assert render_audit(run_audit(tally_of((900, 100), b))).endswith(f"Result: {headline}\n")
+
+
+def test_reports_count_both_rows_and_people(run):
+    table = "patient,group,prediction,actual\n" + "".join(
+        f"{at},{'FM'[at % 2]},{int(at > 4)},1\n" * 30 for at in range(40)
+    )
+    for command in (["equal-opportunity"], ["audit"], ["audit", "--format", "html"]):
+        assert "1,200 rows of 40 people" in " ".join(
+            run(*command, "--file", "-", "--id-col", "patient", input=table).stdout.split()
+        )
+    assert "Rows are taken as independent" not in run("audit", "--file", "-", "--id-col", "patient", input=table).stdout
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32), st.sampled_from([6, 40, 400]), st.sets(st.sampled_from(sorted(FEATURES)), min_size=2))
+def test_any_features_together_can_be_stored_and_read(seed, size, features):
+    random = np.random.default_rng(seed)
+    values = {"group": [0, 1], "old": [0, 1], "prediction": [0, 1], "actual": [0, 1], "month": [1, 2, 3]}
+    values |= {"site": ["x", "y"], "w": [0, 0.5, 3], "who": range(15)}
+    table = pd.DataFrame({name: random.choice(each, size) for name, each in values.items()})
+    try:
+        report = run_audit(
+            table.mask(random.random(table.shape) < 0.04),
+            drop_missing=True,
+            **{name: FEATURES[name] for name in features},
+        )
+    except InputError:
+        reject()
+    stored = AuditReport.model_validate_json(render_audit(report, "json"))
+    for format in ("text", "markdown", "junit"):
+        assert render_audit(stored, format, details=True) == render_audit(report, format, details=True)
+    assert max(map(len, render_audit(stored).splitlines())) <= 100

@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from .messages import joined, listing, option, quoted
@@ -78,6 +79,7 @@ def look_alikes(names: Iterable[str]) -> list[list[str]]:
 _NUMBER_OR_CHARACTER = re.compile(r"((?:(?<!\w)-)?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\binf\b))|(.)", re.DOTALL)
 
 
+@lru_cache(maxsize=MAX_GROUPS)
 def natural(name: str) -> list[tuple[str, Decimal]]:
     """A key that sorts names as a reader would."""
     return [(character, Decimal(number or 0)) for number, character in _NUMBER_OR_CHARACTER.findall(name.casefold())]

@@ -365,7 +365,7 @@ def screens(report: Audit) -> Iterator[list[Block]]:
     last = Bullets(caveats(report)[:3], lead="Limits"), Paragraph(f"--details has every table, and the record.{rows}")
     forms = [*((most, None) for most in (60, 50, 40, 30, 20, 15, 12, 10, 8, 6)), *((most, 1) for most in (12, 8, 6, 4))]
     for most, tables in forms:
-        shown = report.warnings if len(report.warnings) <= most // 2 + 1 else report.warnings[: most // 2]
+        shown = report.warnings if len(report.warnings) <= most // 3 else report.warnings[: most // 3]
         hidden = len(report.warnings) - len(shown)
         warnings = [Bullets([*shown, *([f"{hidden:,} more are in the details."] if hidden else [])], lead="Warnings")]
         yield [

@@ -7,7 +7,8 @@ __all__ = ['standings', 'mix_table', 'moves_table', 'main_tables']
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #7c177f39
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from .._core.messages import printable
 from .._core.names import slice_name
@@ -20,11 +21,15 @@ from .numbers import as_percent, ratio_text, ratio_with_interval, with_interval
 from .._results import Adjusted, AttributeAudit, Audit, GroupAudit, PairedChange
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #8667fea5
-def _both_ends(rows: list[list[str]], most: int | None) -> list[list[str]]:
-    if most is None or len(rows) <= most:
-        return rows
-    last = max(1, most // 4)
-    return [*rows[: most - last - 1], [f"({len(rows) - most + 1:,} more)", *[""] * (len(rows[0]) - 1)], *rows[-last:]]
+_Item = TypeVar("_Item")
+
+
+def _both_ends(items: Sequence[_Item], row: Callable[[_Item], list[str]], most: int | None) -> list[list[str]]:
+    if most is None or len(items) <= most:
+        return list(map(row, items))
+    last = list(map(row, items[-max(1, most // 4) :]))
+    gap = [f"({len(items) - most + 1:,} more)", *[""] * (len(last[0]) - 1)]
+    return [*map(row, items[: most - len(last) - 1]), gap, *last]
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #4155bd49
 def _standing(group: GroupAudit, entry: AttributeAudit) -> str:
@@ -40,33 +45,22 @@ def _standing(group: GroupAudit, entry: AttributeAudit) -> str:
 
 def standings(entry: AttributeAudit, report: Audit, most: int | None = None) -> Grid:
     """Each group's share, its ratio to the best, and how sure that is."""
-    shares, verdict, confidence = (
-        Shares(entry, report),
-        entry.equal_opportunity,
-        report.settings.for_attribute(entry.name).confidence,
-    )
-    phrases, rows = shares.phrases, []
+    shares, verdict = Shares(entry, report), entry.equal_opportunity
+    phrases, confidence = shares.phrases, report.settings.for_attribute(entry.name).confidence
     found, wrong, negative = phrases.side.opportunity, phrases.side.error, phrases.side is NEGATIVE
-    for group in [*(group for group in entry.groups if group.tpr is None), *entry.left_out, *shares.ranked]:
-        ratio = (
-            "n/a"
-            if group.ratio_to_best is None
-            else ratio_with_interval(group.ratio_to_best, group.ratio_to_best_interval, shares.threshold, 2)
-        )
-        flagged = [shares.percent(None if group.tpr is None else 1 - group.tpr)] if negative else []
-        errors = "n/a" if group.fpr is None else f"{group.fpr:.{0 if group.fpr >= 0.095 else 1}%}"
-        standing = _standing(group, entry) if group.name in shares.groups else "left out"
-        rows.append(
-            [
-                printable(group.name),
-                f"{shares.size(group):,}",
-                shares.percent(group.tpr),
-                ratio,
-                standing,
-                *flagged,
-                errors,
-            ]
-        )
+
+    def row(group: GroupAudit) -> list[str]:
+        to_best, interval = group.ratio_to_best, group.ratio_to_best_interval
+        return [
+            printable(group.name),
+            f"{shares.size(group):,}",
+            shares.percent(group.tpr),
+            "n/a" if to_best is None else ratio_with_interval(to_best, interval, shares.threshold, 2),
+            _standing(group, entry) if group.name in shares.groups else "left out",
+            *([shares.percent(None if group.tpr is None else 1 - group.tpr)] if negative else []),
+            "n/a" if group.fpr is None else f"{group.fpr:.{0 if group.fpr >= 0.095 else 1}%}",
+        ]
+
     header = ["Group", "People", found.name, "Ratio to best", "The line", *(["FPR"] if negative else []), wrong.name]
     note = (
         f"{found.name}: of the people {phrases.who}, the share who {phrases.got}. "
@@ -78,11 +72,11 @@ def standings(entry: AttributeAudit, report: Audit, most: int | None = None) -> 
     if verdict.ratio_range and found_in(entry, *DROPPED_MATTER):
         low, high = (ratio_text(end, shares.threshold, 2) for end in verdict.ratio_range)
         ratio += f", but {low} to {high} with the dropped rows"
-    unjudged = len(rows) - len(shares.ranked)
+    groups = [*shares.ranked, *(group for group in entry.groups if group.tpr is None), *entry.left_out]
     return Grid(
         f"{entry_name(entry, report.settings)}: lowest over highest {ratio}",
         header,
-        _both_ends(rows[unjudged:] + rows[:unjudged], most),
+        _both_ends(groups, row, most),
         (note,),
     )
 
@@ -148,7 +142,7 @@ def moves_table(entry: AttributeAudit, report: Audit, most: int | None = None) -
         )
     )
     header = ["Group", "Gained", "Lost", f"Change in {found}", f"Change in {wrong}"]
-    return Grid(f"{entry_name(entry, report.settings)} against {first}", header, _both_ends(rows, most), (note,))
+    return Grid(f"{entry_name(entry, report.settings)} against {first}", header, _both_ends(rows, list, most), (note,))
 
 # %% ../../nbs/api/reports/09_group_tables.ipynb #a2043ddc
 def main_tables(entry: AttributeAudit, report: Audit, most: int | None = None) -> Iterator[Grid]:
