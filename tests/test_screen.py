@@ -125,6 +125,7 @@ def test_the_headline_counts_the_sure_slices_and_the_advice_follows_the_worst():
     assert "FAIL for 25 of 50 checks: none sure, 25 too small to tell" in fair
     assert ("--adjust-for site" in fair, "improve" in fair) == (True, False)
     assert "FAIL for 26 of 50 checks: 1 sure, 25 too small to tell" in planted
+    assert "group (site S17): FAIL. The line is 64%" in planted
     assert "Start with group (site S17)" in planted  # although the small ones have a lower ratio
 
 
