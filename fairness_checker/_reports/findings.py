@@ -181,12 +181,13 @@ def _other_side_fails(found: Finding) -> str:
 def _how_unlike(found: Finding, got: str) -> str:
     unlike, side = found.figures["unlike"], side_of(found.figures["side"])
     if unlike["rate"] is None:
-        return "a row without its count or weight may stand for any number of people"
+        return "A row without its count or weight may stand for any number of people."
     did = "had a positive outcome" if unlike["rate"] == BASE_RATE.name else got or f"got a {side.name} decision"
     which = f" {side.opportunity.total} among them" if unlike["rate"] == side.opportunity.name else ""
     which += f" in {quoted(unlike['group'])}" if unlike["group"] else ""
     share = {0: "none", 1: "all"}.get(unlike["share"], f"{unlike['share']:.0%}")
-    return f"{share} of the {unlike['people']:,}{which} {did}, against {unlike['others']:.0%} of the rest"
+    compared = f"{share} of the {unlike['people']:,}{which} {did}, against {unlike['others']:.0%} of the rest"
+    return f"They are not like the others: {compared}."
 
 
 def dropped_words(found: Finding, got: str = "") -> str:
@@ -197,7 +198,7 @@ def dropped_words(found: Finding, got: str = "") -> str:
         return f"{rows} cannot change the verdict."
     rows += "".join(f", with no {each} on record," for each in found.figures["lack"])
     could = f"{rows} could change the verdict: the ratio may be anywhere from {low} to {high}."
-    return f"{could} They are not like the others: {_how_unlike(found, got)}." if found.figures["unlike"] else could
+    return f"{could} {_how_unlike(found, got)}" if found.figures["unlike"] else could
 
 
 DROPPED_MATTER = ("dropped_could_flip", "dropped_unlike")
