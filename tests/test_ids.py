@@ -30,7 +30,7 @@ pytestmark = quiet
 
 SPELLINGS = {
     "sex": {"F": ["F"], "Male": ["Male", "Male", "Male", "male", "Male "], None: [None]},
-    "race": {"a": ["a"], "b": ["b"], "c": ["c"], None: ["unknown"]},
+    "race": {"A": ["A"], "B": ["B"], "C": ["C"], None: ["unknown"]},
     "month": {"May": ["May", "May", "May", "may"], "June": ["June"], None: [None]},
     **{name: {True: ["1", "yes"], False: ["0", "No"], None: ["NA"]} for name in ("old", "new", "actual")},
 }
@@ -82,10 +82,10 @@ def check(source, meant, amounts=()):
     assert len(report.attributes) == 8
     for entry in report.attributes:
         sums, ids = by_hand(meant, entry.name, entry.model, amounts)
-        assert entry.ids == ids[entry.slice]
-        assert {group.name for group in entry.groups} == {group for month, group in sums if month == entry.slice}
-        for group in entry.groups:
-            assert flat(group.ids) == pytest.approx(flat(sums[entry.slice, group.name]), rel=1e-12)
+        month = entry.slice.title()  # a large count can make any spelling the commonest
+        assert entry.ids == ids[month]
+        found = {(month, group.name.title()): flat(group.ids) for group in entry.groups}
+        assert found == {unit: pytest.approx(flat(each), rel=1e-12) for unit, each in sums.items() if unit[0] == month}
 
 
 def workbook(table):
