@@ -93,10 +93,12 @@ readme: docs ## Write README.md from nbs/index.ipynb (needs what docs needs)
 bench: $(VENV)/.dev ## Measure speed and memory beside Fairlearn, DuckDB and Polars; SAVE=--save updates the docs
 	$(BIN)/python benchmarks/in_memory.py $(SAVE)
 	$(BIN)/python benchmarks/files.py $(SAVE)
+	$(BIN)/python benchmarks/features.py $(SAVE)
 
 coverage-study: $(VENV)/.dev ## Simulate how often the intervals hold the truth, and the notes and the baseline gate fire
 	$(BIN)/python benchmarks/interval_coverage.py
 	$(BIN)/python benchmarks/weighted_coverage.py
+	$(BIN)/python benchmarks/id_coverage.py
 	$(BIN)/python benchmarks/false_alarms.py
 	$(BIN)/python benchmarks/claims.py
 
