@@ -12,11 +12,28 @@ import pytest
 from samples import frame, quiet, tally_of
 from scipy import stats
 
-from fairness_checker import Confusion, InputError, intervals, run_audit
+from fairness_checker import (
+    Confusion,
+    InputError,
+    compute_equal_opportunity,
+    count_outcomes,
+    format_report,
+    intervals,
+    run_audit,
+)
 from fairness_checker._core import limits
 from fairness_checker._core.confusion import Weights, confusion, sums_of_one_id
 from fairness_checker._core.options import Policy
-from fairness_checker._core.rule import TPR, Comparison, float_on_same_side, larger_gap
+from fairness_checker._core.rule import (
+    ACCURACY,
+    BASE_RATE,
+    NEGATIVE,
+    POSITIVE,
+    TPR,
+    Comparison,
+    float_on_same_side,
+    larger_gap,
+)
 from fairness_checker._judging.gates import opportunity_verdict
 
 pytestmark = quiet
@@ -39,6 +56,28 @@ def by_id(*people):
 
 
 # The rule
+
+
+def test_every_rate_takes_its_own_corners():
+    rates = [rate for side in (POSITIVE, NEGATIVE) for rate in (side.opportunity, side.error, side.selection)]
+    assert [
+        (each.name, each.hits, each.total, *each.counts(Confusion(1, 2, 4, 8)))
+        for each in [*rates, ACCURACY, BASE_RATE]
+    ] == [
+        ("TPR", "true positives", "actual positives", 1, 3),
+        ("FPR", "false positives", "actual negatives", 4, 12),
+        ("Selection rate", "positive predictions", "rows", 5, 15),
+        ("TNR", "true negatives", "actual negatives", 8, 12),
+        ("FNR", "false negatives", "actual positives", 2, 3),
+        ("Negative rate", "negative predictions", "rows", 10, 15),
+        ("Accuracy", "correct decisions", "rows", 9, 15),
+        ("Base rate", "actual positives", "rows", 3, 15),
+    ]
+
+
+def test_a_group_is_small_under_30():
+    report = format_report(compute_equal_opportunity(tally_of((20, 9), (20, 10))))
+    assert [line.split()[0] for line in report.splitlines() if "small" in line] == ["a"]
 
 
 @pytest.mark.parametrize("limit", [0.8, 0.7])  # the float 0.8 lies above 8/10, and the float 0.7 below 7/10
@@ -83,13 +122,24 @@ def mover_difference(first, second):
     return p - q - math.hypot(p - low, high - q)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_every_group_against_every_other(seed):
-    """Small groups have the extreme limits and large ones the sure limits, whatever their rates."""
-    random = np.random.default_rng(seed)
+def twelve_groups(seed):
     totals = np.geomspace(4, 5000, 12).astype(int)
-    hits = (totals * random.uniform(*[(0.3, 0.95), (0.6, 0.8)][seed % 2], len(totals))).round().astype(int)
-    counts, pairs = list(zip(hits.tolist(), totals.tolist(), strict=True)), list(permutations(range(len(totals)), 2))
+    rates = np.random.default_rng(seed).uniform(*[(0.3, 0.95), (0.6, 0.8)][seed % 2], len(totals))
+    return (totals * rates).round().astype(int).tolist(), totals.tolist()
+
+
+@pytest.mark.parametrize(
+    ("hits", "totals"),
+    [
+        *map(twelve_groups, range(12)),
+        ([5, 3, 29, 1, 7, 1, 7, 11], [10, 5, 1000, 5, 50, 5, 10, 20]),
+        ([2, 8, 22, 5, 52, 1, 10], [10, 100, 50, 10, 100, 5, 50]),
+        ([50, 42, 922, 7], [50, 50, 1000, 10]),
+    ],
+)
+def test_every_group_against_every_other(hits, totals):
+    """Small groups have the extreme limits and large ones the sure limits, whatever their rates."""
+    counts, pairs = list(zip(hits, totals, strict=True)), list(permutations(range(len(totals)), 2))
     wide, strict = ([clopper_pearson(*each, tail) for each in counts] for tail in (0.025, 0.05 / len(pairs)))
     lows, aheads = ({(i, j): mover_ratio(each[i], each[j]) for i, j in pairs} for each in (wide, strict))
     least, most = ([mover_difference(each[i], each[j]) for i, j in pairs] for each in (wide, strict))
@@ -250,9 +300,15 @@ def since(then, now, **options):
     return run_audit(now, baseline=run_audit(then), **options).attribute().baseline.groups
 
 
-def test_each_change_when_the_groups_have_grown_and_shrunk():
-    then, now = [(720, 1000), (31, 50), (90, 100), (5, 9)], [(150, 200), (200, 500), (270, 300), (20, 40)]
-    old, new = ([clopper_pearson(*group, 0.05 / 8) for group in each] for each in (then, now))
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ([(720, 1000), (31, 50), (90, 100), (5, 9)], [(150, 200), (200, 500), (270, 300), (20, 40)]),
+        ([(1, 2), (1, 1)], [(1, 1), (0, 1)]),
+    ],
+)
+def test_each_change_when_the_groups_have_grown_and_shrunk(then, now):
+    old, new = ([clopper_pearson(*group, 0.025 / len(now)) for group in each] for each in (then, now))
     changes = np.array([after[0] - before[0] for before, after in zip(old, new, strict=True)])
     lows = np.array(list(map(mover_difference, new, old)))
     highs = -np.array(list(map(mover_difference, old, new)))
@@ -264,6 +320,11 @@ def test_each_change_when_the_groups_have_grown_and_shrunk():
         assert (*group.interval, group.relative, group.relative_high) == exactly(
             (lows[at], highs[at], relative, relative + reach)
         )
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_lone_group_can_be_steady():
+    assert [group.status for group in since([(80, 100)], [(80, 100)])] == ["steady"]
 
 
 def test_a_fall_is_sure_when_its_upper_limit_is_under_0():
@@ -340,3 +401,10 @@ def test_only_another_outcome_column_is_pointed_out():
     assert remarks(repaid, shouted) == []
     [remark] = remarks(repaid, settled)
     assert remark.index("'Repaid'") < remark.index("'x'")
+
+
+def test_a_weighted_tally_names_no_column_to_differ_from():
+    table = frame().assign(w=2)
+    named, counted = {"source": table, "weight_col": "w"}, {"source": count_outcomes(table, weight_col="w")}
+    for then, now in permutations([named, counted]):
+        assert not any("was made with" in each for each in run_audit(**now, baseline=run_audit(**then)).warnings)
