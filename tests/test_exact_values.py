@@ -15,8 +15,8 @@ from scipy import stats
 from fairness_checker import (
     Confusion,
     InputError,
+    Tally,
     compute_equal_opportunity,
-    count_outcomes,
     format_report,
     intervals,
     run_audit,
@@ -27,6 +27,7 @@ from fairness_checker._core.options import Policy
 from fairness_checker._core.rule import (
     ACCURACY,
     BASE_RATE,
+    METRICS,
     NEGATIVE,
     POSITIVE,
     TPR,
@@ -73,6 +74,12 @@ def test_every_rate_takes_its_own_corners():
         ("Accuracy", "correct decisions", "rows", 9, 15),
         ("Base rate", "actual positives", "rows", 3, 15),
     ]
+
+
+@pytest.mark.parametrize("metric", ["equal_opportunity", "demographic_parity"])
+def test_a_metrics_name_tells_its_form(metric):
+    assert METRICS[metric] == (metric, False, POSITIVE)
+    assert METRICS[f"{metric}_weighted_favourable_negative"] == (metric, True, NEGATIVE)
 
 
 def test_a_group_is_small_under_30():
@@ -404,7 +411,7 @@ def test_only_another_outcome_column_is_pointed_out():
 
 
 def test_a_weighted_tally_names_no_column_to_differ_from():
-    table = frame().assign(w=2)
-    named, counted = {"source": table, "weight_col": "w"}, {"source": count_outcomes(table, weight_col="w")}
+    table, typed = frame().assign(w=2), Tally({name: weighted([2, 2], [2]) for name in ("north", "south")})
+    named, counted = {"source": table, "weight_col": "w"}, {"source": typed}
     for then, now in permutations([named, counted]):
         assert not any("was made with" in each for each in run_audit(**now, baseline=run_audit(**then)).warnings)
