@@ -47,9 +47,10 @@ def partition_of(part: Path, root: Path) -> dict[str, str | None]:
 
 # %% ../../nbs/api/formats/12_folders.ipynb #6a54f6fe
 def _holds_rows(path: Path) -> bool:
+    endings = (".csv", ".tsv", ".gz", ".jsonl", ".xlsx", ".xls", ".ods")
     inside = path.rglob("*") if path.is_dir() else [path]
     files = [each for each in inside if not each.name.startswith(("_metadata", "_common_metadata", "._"))]
-    return any(_is_parquet(each) or each.suffix.lower() in (".csv", ".tsv", ".gz", ".jsonl", ".xlsx") for each in files)
+    return any(_is_parquet(each) or each.suffix.lower() in endings for each in files)
 
 
 def _walk(folder: Path, above: frozenset[Path], skipped: list[Path]) -> Iterator[Path]:

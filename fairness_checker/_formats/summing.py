@@ -83,7 +83,7 @@ class Vocabulary:
         return numbers
 
 # %% ../../nbs/api/formats/03_summing.ipynb #655e14ef
-_DENSE = 2**18
+_DENSE = 2**17
 
 
 class _Summed(NamedTuple):
