@@ -236,7 +236,7 @@ def test_the_figure_tells_sure_from_unsure():
     ],
 )
 def test_the_headline_says_when_it_is_not_sure(b, headline):
-    assert render_audit(run_audit(tally_of((900, 100), b))).endswith(f"Result: {headline}\n")
+    assert render_audit(run_audit(tally_of((900, 100), b))).startswith(f"Equal opportunity audit: {headline}\n")
 
 
 def test_reports_count_both_rows_and_people(run):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Phrases', 'phrases_of', 'labelled', 'as_shown', 'entry_place', 'entry_name', 'found_in', 'outcome_word', 'sureness',
-           'worst_first', 'hides_a_gap', 'headline', 'Shares']
+           'worst_first', 'hides_a_gap', 'reservations', 'headline', 'Shares']
 
 # %% ../../nbs/api/reports/03_audit_words.ipynb #86d1d8c6
 import math
@@ -130,7 +130,8 @@ def hides_a_gap(entry: AttributeAudit) -> bool:
     return entry.equal_opportunity.passed and entry.adjusted is not None and entry.adjusted.evidence == "fail"
 
 
-def _reservations(report: Audit) -> Iterator[str]:
+def reservations(report: Audit) -> Iterator[str]:
+    """What the bare outcome of `report` does not say."""
     entries, strata = report.attributes, printable(slice_name(report.settings.adjust_for))
     if any(found_in(each, "dropped_unlike") for each in entries):
         yield "the dropped rows could overturn that"
@@ -170,8 +171,7 @@ def headline(report: Audit) -> str:
     ]
     if len(names) > (2 if report.settings.by or report.settings.prediction_cols else 6):
         names = [f"{len(names):,} of {len(report.attributes) + len(report.not_judged):,} checks"]
-    text = f"{outcome_word(report.outcome)} for {joined(names)}{_failed_slices(report)}"
-    return "; ".join([text, *_reservations(report)])
+    return f"{outcome_word(report.outcome)} for {joined(names)}{_failed_slices(report)}"
 
 # %% ../../nbs/api/reports/03_audit_words.ipynb #5daab736
 class Shares:

@@ -26,6 +26,7 @@ from fairness_checker._reports.audit_words import (
     labelled,
     outcome_word,
     phrases_of,
+    reservations,
     sureness,
     worst_first,
 )
@@ -168,7 +169,10 @@ _MOST_WORDS = 290  # leaves room for the marks of a format
 
 def title_of(report: Audit) -> str:
     """The heading of `report`, with its outcome."""
-    return f"{printable(report.settings.title or 'Equal opportunity audit')}: {headline(report)}"
+    return (
+        f"{printable(report.settings.title or 'Equal opportunity audit')}: "
+        f"{'; '.join([headline(report), *reservations(report)])}"
+    )
 
 
 def _count_of_verdicts(report: Audit) -> Paragraph:
