@@ -161,6 +161,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'fairness_checker/_core/limits.py'),
                                                'fairness_checker._core.limits.Sample.swapped': ( 'api/core/limits.html#sample.swapped',
                                                                                                  'fairness_checker/_core/limits.py'),
+                                               'fairness_checker._core.limits._beta_quantile': ( 'api/core/limits.html#_beta_quantile',
+                                                                                                 'fairness_checker/_core/limits.py'),
                                                'fairness_checker._core.limits._ends': ( 'api/core/limits.html#_ends',
                                                                                         'fairness_checker/_core/limits.py'),
                                                'fairness_checker._core.limits._extreme': ( 'api/core/limits.html#_extreme',

@@ -83,3 +83,8 @@ def test_the_bootstrap_is_seeded_and_leaves_undefined_rates_out():
     pair = Confusion(tp=40, fn=10), Confusion(30, 20, 5, 5)
     assert bootstrap_gaps(*pair, seed=1) == bootstrap_gaps(*pair, seed=1) != bootstrap_gaps(*pair, seed=2)
     assert bootstrap_gaps(*pair).fpr_gap is None
+
+
+def test_the_interval_of_a_trillion_is_the_normal_one():
+    [(low, high)] = rate_intervals([2 * 10**11], [10**12])
+    assert (0.2 - low, high - 0.2) == pytest.approx((1.959964 * 0.4e-6,) * 2, rel=1e-4)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri
 
 from .confusion import ids_of, spread_by_id, weights_of
 from .rule import Comparison
@@ -93,11 +93,17 @@ class Limits(NamedTuple):
         return Limits(self.p[which], self.low[which], self.high[which])
 
 
+def _beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
+    huge = np.minimum(a, b) > 1e9  # the distribution is then normal, and SciPy's search is inexact or gives NaN
+    normal = (a + ndtri(tail) * np.sqrt(a * b / (a + b))) / (a + b)
+    return np.where(huge, normal, betaincinv(np.where(huge, 1.0, a), b, tail))
+
+
 def _lower_limit(sample: Sample, tail: float) -> Floats:
     hits, squares = (np.where(sample.hits > 0, sums, 1.0) for sums in sample[:2])
     misses = sample.misses + sample.largest
     hit_weight, miss_weight = squares / hits, (sample.miss_squares + sample.largest**2) / misses
-    q = betaincinv(hits / hit_weight, misses / miss_weight, tail)
+    q = _beta_quantile(hits / hit_weight, misses / miss_weight, tail)
     return np.where(sample.hits > 0, hit_weight * q / (hit_weight * q + miss_weight * (1 - q)), 0.0)
 
 # %% ../../nbs/api/core/05_limits.ipynb #c6b7730d
@@ -107,7 +113,7 @@ def _lower_limit_by_id(sample: Sample, by_id: Floats, tail: float) -> Floats:
     p, q = np.where(sample.hits > 0, sample.hits / total, 0.5), (sample.misses + largest) / total
     variance = q * q * both - 2 * p * q * mixed + p * p * (neither + largest**2)
     size = np.minimum(total * rows / (sample.hits + sample.misses), total**2 * p * q / variance)
-    return np.where(sample.hits > 0, betaincinv(size * p, size * q, tail), 0.0)
+    return np.where(sample.hits > 0, _beta_quantile(size * p, size * q, tail), 0.0)
 
 
 def limits_of(sample: Sample, tail: float) -> Limits:
