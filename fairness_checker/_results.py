@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% ../nbs/api/04_results.ipynb #98bc2d1d
-class Result(BaseModel, allow_inf_nan=False):
-    """A model that is stored as strict JSON."""
+class Result(BaseModel, allow_inf_nan=False, defer_build=True):
+    """A model that is stored as strict JSON. It is built on first use, so that a single check starts sooner."""
 
 
 def about(description: str, **default: Any) -> Any:
@@ -95,7 +95,7 @@ _Interval = tuple[float, float]
 class AuditSettings(TableOptions, Policy):
     """The options that were in force."""
 
-    model_config = ConfigDict(frozen=False, defer_build=False)
+    model_config = ConfigDict(frozen=False)
 
     group_cols: list[str] = about("The attributes that were audited.")
     prediction_col: str = about("The column of decisions; with several, the first.", default="prediction")

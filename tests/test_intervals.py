@@ -86,5 +86,5 @@ def test_the_bootstrap_is_seeded_and_leaves_undefined_rates_out():
 
 
 def test_the_interval_of_a_trillion_is_the_normal_one():
-    [(low, high)] = rate_intervals([2 * 10**11], [10**12])
+    [(low, high)] = intervals.rate_intervals([2 * 10**11], [10**12])
     assert (0.2 - low, high - 0.2) == pytest.approx((1.959964 * 0.4e-6,) * 2, rel=1e-4)
