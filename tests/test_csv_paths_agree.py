@@ -9,8 +9,7 @@ from fairness_checker import InputError
 from fairness_checker._core.options import ReadOptions
 from fairness_checker._formats import csv_table
 from fairness_checker._formats.table import as_coded
-from fairness_checker._formats.text_blocks import line_blocks
-from fairness_checker._formats.text_spans import require
+from fairness_checker._formats.text_blocks import line_blocks, require
 
 PLAIN = [["a", "b", "north east", "é", "", "1", "0"], ["1", "0"], ["Y", "N", "0", " "]]
 AWKWARD = [

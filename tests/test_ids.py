@@ -24,7 +24,7 @@ from test_engines import convert, dask_client, spark  # noqa: F401
 
 from fairness_checker import InputError, Tally, count_arrays, count_outcomes, run_audit
 from fairness_checker._core.confusion import LABELS, sums_of_one_id
-from fairness_checker._formats import files, frames, ledger
+from fairness_checker._formats import files, frames
 
 pytestmark = quiet
 
@@ -124,7 +124,7 @@ def test_a_frame_gives_them_too(convert, amounts):  # noqa: F811
 @pytest.mark.parametrize("seed", range(3))
 def test_tiny_blocks_and_constant_merging_change_nothing(write, monkeypatch, seed, amounts):
     monkeypatch.setattr(files, "BLOCK_SIZE", 64 << 2 * seed)
-    monkeypatch.setattr(ledger, "_UNMERGED", seed)
+    monkeypatch.setattr("fairness_checker._formats.ids._UNMERGED", seed)
     meant, table = visits(seed)
     check(FILES["csv"](table, write), meant, amounts)
 
@@ -234,8 +234,8 @@ def test_a_missing_id_is_refused_or_dropped(run, write):
 
 @pytest.mark.parametrize("unmerged", [0, 2**18])
 def test_too_many_ids_are_refused(monkeypatch, unmerged):
-    monkeypatch.setattr(ledger, "MAX_IDS", 100)
-    monkeypatch.setattr(ledger, "_UNMERGED", unmerged)
+    monkeypatch.setattr("fairness_checker._formats.ids.MAX_IDS", 100)
+    monkeypatch.setattr("fairness_checker._formats.ids._UNMERGED", unmerged)
     assert count_outcomes(people([*range(100)] * 3), id_col="id").provenance.ids == 100
     with pytest.raises(InputError, match="column 'id' has more than 100 different ids"):
         count_outcomes(people(range(101)), id_col="id")
@@ -340,7 +340,7 @@ def test_the_other_guards_see_past_an_id(run, write):
 def test_no_id_leaves_a_lazy_engine(convert, monkeypatch):  # noqa: F811
     fetched, fetch = [], frames._fetched
     monkeypatch.setattr(frames, "_fetched", lambda frame: iter(fetched.append(rows := list(fetch(frame))) or rows))
-    monkeypatch.setattr(ledger, "MAX_IDS", 0)
+    monkeypatch.setattr("fairness_checker._formats.ids.MAX_IDS", 0)
     tally = count_outcomes(convert(people([f"patient {number % 50}" for number in range(100)])), id_col="id")
     assert (rows_of_each(tally), list(map(len, fetched)), "patient" in repr(fetched)) == (
         (50, 2, 200),

@@ -11,8 +11,7 @@ from fairness_checker._core.options import ReadOptions
 from fairness_checker._core.values import cell_text
 from fairness_checker._formats import json_lines
 from fairness_checker._formats.table import as_coded
-from fairness_checker._formats.text_blocks import line_blocks
-from fairness_checker._formats.text_spans import require
+from fairness_checker._formats.text_blocks import line_blocks, require
 
 ROW = '{"group": "a", "prediction": 1, "actual": 1}\n'
 KEYS = ['"group"', '"prediction"', '"actual"', '"weight"', '"note"']

@@ -49,3 +49,9 @@ def test_every_keyword_is_passed_on_under_its_own_name(function):
     source = inspect.getsource(function).partition(") -> ")[2]
     options = OPTIONS.keys() & inspect.signature(function).parameters.keys()
     assert [name for name in options if f"{name}={name}" not in source] == []
+
+
+def test_no_two_notebooks_of_a_folder_share_a_number():
+    numbers = [(path.parent, path.name[:2]) for path in ROOT.glob("nbs/api/**/[0-9]*.ipynb")]
+    numbers = [each for each in numbers if each[0].name != ".ipynb_checkpoints"]
+    assert len(set(numbers)) == len(numbers) > 50
