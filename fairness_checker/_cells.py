@@ -37,15 +37,18 @@ class Cell(NamedTuple):
     first: bool | None = None  # for a later model, the decision of the first
     ids: IdSums | None = None  # of its whole group in its slice or, without a group, of the whole slice
 
+    @property
+    def is_unsized(self) -> bool:
+        """Whether it lacks a count or a weight, and so may stand for any number of people."""
+        return bool(self.lacks & _SIZES)
+
 # %% ../nbs/api/05_cells.ipynb #d2482efe
 _SIZES = frozenset({"count", "weight", *CORNERS})
 
 
 def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
     dropped, shown = Counter[str](), []
-    for group, decision, outcome, people, weights, unsized in (
-        (*cell[:5], bool(cell.lacks & _SIZES)) for cell in cells
-    ):
+    for group, decision, outcome, people, weights, unsized in ((*cell[:5], cell.is_unsized) for cell in cells):
         dropped[group or ""] += people
         if unsized or (people and (decision, outcome, weights) != (None, None, None)):
             shown.append(

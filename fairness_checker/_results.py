@@ -121,7 +121,10 @@ class PairedChange(Result):
     lost: int = about("The rows that count toward it under the first model only.")
     change: float = about("This model's rate minus the first's.")
     change_interval: _Interval | None = about("Its interval; null with weights or ids.")
-    sure: bool = about("Whether the change is unlikely to be chance, allowing for the number of groups and slices.")
+    sure: bool = about(
+        "Whether the change is unlikely to be chance, allowing for the number of groups and slices, and could not be "
+        "reversed by dropped rows that differ from the others."
+    )
 
 
 class ModelChange(PairedChange):
@@ -273,10 +276,18 @@ class Adjusted(Result):
 
     ratio: float = about("The least ratio of two groups' TPRs, within the strata that they share.")
     ratio_interval: _Interval | None = about("Its interval; null with weights or ids.")
-    evidence: Evidence = about("What that interval says of the threshold.")
+    ratio_range: _Interval | None = about(
+        "Its least and greatest value over the dropped rows, if they differ from the others.", default=None
+    )
+    evidence: Evidence = about(
+        "What the interval says of the threshold. It is `inconclusive` if the range crosses that, and in place of "
+        "`pass` with `unmatched_gap`."
+    )
     lowest: str = about("The lower group of that pair.")
     highest: str = about("The higher one.")
     unmatched: int = about("The actual positives without a stratum, or in one that has no other group.")
+    unmatched_gap: bool = about("Whether the pooled gap lies in part among people who were not compared.")
+    behind_in: list[str] = about("The strata in which the lower group of the pair is surely the lower.")
     reversed_in: list[str] = about("The strata in which the higher group of the pair is surely the lower.")
     strata: list[Stratum] = about("The strata, in order.")
 

@@ -205,3 +205,90 @@ def test_a_verdict_that_turns_on_an_unknown_group_says_so(name):
         any("turns on" in each for each in run_audit(Tally(groups), threshold=limit).warnings)
         for limit in (0.5, 0.8, 0.9)
     ] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("c", "blank", "evidence"),
+    [
+        ((60, 40), ("c", 1, None, 2000), "inconclusive"),  # up to 2,060 of 2,100
+        ((800, 200), ("c", 0, None, 900), "inconclusive"),  # down to 800 of 1,900
+        ((800, 200), ("c", 0, None, 100), "pass"),  # down to 800 of 1,100, and the line is 72%
+        ((500, 500), ("c", 1, None, 300), "fail"),  # up to 800 of 1,300
+    ],
+)
+def test_a_group_is_sure_only_if_its_dropped_rows_cannot_move_it_across_the_line(c, blank, evidence):
+    report = audit([*counted(a=(900, 100), b=(300, 700), c=c), blank])
+    entry = report.attribute()
+    assert [entry.equal_opportunity.evidence, *(group.evidence for group in entry.groups)] == [
+        "fail",
+        "pass",
+        "fail",
+        evidence,
+    ]
+    assert ("could put 'c' on either side" in words(report)) == (evidence == "inconclusive")
+    assert "too small to tell" not in words(report)
+
+
+@pytest.mark.parametrize(("approved", "said"), [(100, "Surely lower: 'b'"), (1000, "Not surely apart: 'b'")])
+def test_a_gap_to_the_reference_must_outlast_the_dropped_rows(approved, said):
+    rows = [*counted(a=(9000, 1000), b=(4000, 1000)), ("b", 1, None, 5 * approved)]  # b may reach 82% or 90%
+    assert said in words(audit(rows, reference="a"))
+
+
+@pytest.mark.parametrize(
+    ("declined", "low", "evidence"), [(400, 0.29 / 0.65, "inconclusive"), (20, 0.575 / 0.65, "pass")]
+)
+def test_the_adjusted_ratio_must_outlast_the_dropped_rows(declined, low, evidence):
+    products = {"card": counted(a=(90, 10), b=(810, 90)), "loan": counted(a=(360, 540), b=(40, 60))}
+    rows = [(*row, name) for name, each in products.items() for row in each] + [("a", 0, None, declined, "card")]
+    report = audit(rows, more=["product"], adjust_for="product")
+    adjusted = report.attribute().adjusted
+    assert (adjusted.ratio_range, adjusted.evidence) == (pytest.approx((low, 1)), evidence)
+    assert ("the mix explains the gap" in words(report), "improve the data" in words(report)) == (
+        evidence == "pass",
+        evidence != "pass",
+    )
+
+
+@pytest.mark.parametrize("favourable", ["positive", "negative"])
+@pytest.mark.parametrize(("unseen", "levels_down"), [(119, True), (120, False)])
+def test_a_model_is_not_blamed_when_its_gains_may_be_among_the_dropped_rows(unseen, levels_down, favourable):
+    rows = [("a", 1, 1, 780, 1), ("a", 0, 1, 120, 1), ("a", 0, 1, 100, 0), ("b", 1, 1, 600, 1), ("b", 0, 1, 200, 0)]
+    people = table(*rows, ("a", 1, None, unseen, 0), more=["old"])
+    if favourable == "negative":
+        people[["prediction", "actual", "old"]] = 1 - people[["prediction", "actual", "old"]]
+    report = run_audit(
+        people, count_col="n", drop_missing=True, prediction_col=["old", "prediction"], favourable=favourable
+    )
+    assert report.attribute(model="prediction").groups[0].vs_first_model.sure == levels_down
+    assert ("levels down" in words(report), "could reverse the change in 'a'" in words(report)) == (
+        levels_down,
+        not levels_down,
+    )
+
+
+@pytest.mark.parametrize(("approved", "sure"), [(100, True), (600, False)])
+def test_a_slide_must_outlast_the_dropped_rows(approved, sure):
+    months = {1: (1600, 400), 2: (1600, 400), 3: (1000, 400)}
+    rows = [(*row, month) for month, b in months.items() for row in counted(a=(1600, 400), b=b)]
+    text = words(audit([*rows, ("b", 1, None, approved, 3)], more=["month"], by="month"))
+    assert ("the gap is widening" in text, "The dropped rows could account for that" in text) == (sure, not sure)
+
+
+def test_the_doubt_names_its_model_and_its_gate():
+    rows = [(*row, row[1]) for row in counted(a=(800, 200), b=(600, 100))] + [
+        ("b", None, 1, 300, 0),
+        ("a", 0, 0, 900, 0),
+        ("b", 0, 0, 900, 0),
+    ]
+    text = words(audit(rows, more=["old"], prediction_col=["old", "prediction"]))
+    assert "FAIL for group (old); the dropped rows could overturn the verdict for group (prediction)" in text
+    assert "verdict on the ratio, though they may change another gate" in words(audit(FEW, max_odds_gap=0.1))
+
+
+def test_outcomes_that_look_too_perfect_are_not_sure_in_the_table_of_slices():
+    sites = pd.DataFrame(
+        [(site, group, 800, 0, 100, 100) for site in "xy" for group in "ab"],
+        columns=["site", "group", "tp", "fn", "fp", "tn"],
+    )
+    assert "PASS 1.00 as recorded" in words(run_audit(sites, by="site"))

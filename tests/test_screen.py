@@ -269,3 +269,40 @@ def test_any_features_together_can_be_stored_and_read(seed, size, features):
     for format in ("text", "markdown", "junit"):
         assert render_audit(stored, format, details=True) == render_audit(report, format, details=True)
     assert max(map(len, render_audit(stored).splitlines())) <= 100
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        strata(a=[(900, 1000)], b=[(900, 1000)], c=[(0, 0), (400, 1000)]),
+        strata(a=[(900, 1000)], b=[(5, 5), (400, 1000)]),
+        strata(a=[(900, 1000)], b=[(900, 1000), (0, 1000)]).replace({"product": {1: None}}),
+    ],
+)
+def test_the_mix_does_not_explain_a_gap_among_people_who_were_not_compared(table):
+    report = run_audit(table, adjust_for="product")
+    assert (report.attribute().adjusted.evidence, report.attribute().adjusted.unmatched) == ("inconclusive", 1000)
+    assert all(each in words(report) for each in ("may not be the cause", "1,000 had nobody", "improve the data"))
+
+
+def test_a_few_people_without_a_stratum_leave_the_mix_as_the_cause():
+    table = pd.concat([MIX, strata(a=[(0, 0), (0, 0), (45, 100)])])
+    assert "the mix explains the gap" in words(run_audit(table, adjust_for="product"))
+
+
+def test_gaps_that_cancel_are_both_named():
+    text = words(run_audit(strata(a=[(900, 1000), (500, 1000)], b=[(500, 1000), (900, 1000)]), adjust_for="product"))
+    assert "in '0', 'b' is surely the lower, and in '1', 'a' is" in text and "--by product in place of" in text
+
+
+def test_levelling_down_is_suspected_where_there_is_no_interval():
+    table = paired(a=(0, 60, 1000), b=(0, 0, 1000)).assign(w=2)
+    text = words(run_audit(table, prediction_col=["old", "new"], count_col="n", weight_col="w"))
+    assert "perhaps by levelling down" in text and "levels down" not in text
+
+
+def test_a_crowded_screen_gives_up_its_empty_lines_before_its_groups():
+    table = COMPAS.assign(site=COMPAS.index % 3, actual=COMPAS.actual.mask(COMPAS.index % 40 == 0))
+    text = render_audit(run_audit(table, adjust_for="site", reference="Caucasian", drop_missing=True))
+    assert len(text.splitlines()) <= 45 and "\n\n" not in text
+    assert all(f"\n  {name}  " in text for name in COMPAS.group.unique())

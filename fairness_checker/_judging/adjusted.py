@@ -6,7 +6,7 @@
 __all__ = ['check_strata', 'adjusted_ratio']
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #fe7aac02
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
@@ -14,16 +14,19 @@ import numpy as np
 
 from .._cells import Cells
 from .._core.confusion import amount_in
+from .._core.findings import Finding
 from .._core.limits import Floats, Interval, alpha_of, limits_of, ratio_limit, sample_of_counts
 from .._core.messages import option, quoted
 from .._core.names import in_order, slice_name
 from .._core.options import Rules
 from .._core.rule import Comparison
 from .apart import surely_under, wilson
+from .dropped import rate_ranges, suspect_rows
 from .gates import evidence_of
 from .._results import Adjusted, Stratum
+from ..counts import Tally
 from ..errors import InputError
-from ..provenance import Provenance
+from ..provenance import DroppedRows, Provenance
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #ddb3b42d
 _MOST_GROUPS, _MOST_CELLS = 300, 50_000
@@ -39,14 +42,12 @@ def check_strata(part: Cells) -> None:
         )
 
 
-def _strata(part: Cells, opportunity: Comparison) -> dict[str, Comparison]:
-    """The groups of `opportunity` within each stratum that has any."""
-    cells = [cell._replace(group=part.tally.find(cell.group)) for cell in part.cells if cell.stratum and not cell.lacks]
-    rows = replace(part, cells=[cell for cell in cells if cell.group in opportunity.counts], record=Provenance())
-    found = {
-        values: Comparison(each.tally, opportunity.rate) for values, each in rows.split(attrgetter("stratum")).items()
-    }
-    return {slice_name(values): found[values] for values in in_order(found) if found[values].counts}
+def _strata(part: Cells, opportunity: Comparison) -> dict[str, Tally]:
+    """The groups of `opportunity` within each stratum, with its dropped rows."""
+    cells = (cell._replace(group=cell.group and (part.tally.find(cell.group) or cell.group)) for cell in part.cells)
+    kept = [cell for cell in cells if cell.stratum and (cell.lacks or cell.group in opportunity.counts)]
+    found = replace(part, cells=kept, record=Provenance()).split(attrgetter("stratum"))
+    return {slice_name(values): found[values].tally for values in in_order(found)}
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #b7420f8e
 def _adjusted_rates(rates: Floats, totals: Floats) -> tuple[Floats, Floats]:
@@ -61,6 +62,12 @@ def _adjusted_rates(rates: Floats, totals: Floats) -> tuple[Floats, Floats]:
     return np.minimum(1, adjusted), sizes
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #4edbb1e3
+def _ratios(own: Floats, other: Floats, sizes: Floats) -> Floats:
+    """At [i, j], group i's rate in `own` over group j's in `other`; infinite if they cannot be compared."""
+    ratios = np.divide(own, other.T, out=np.where(own > 0, np.inf, 1.0), where=other.T > 0).round(12)
+    return np.where(sizes > 0, ratios, np.inf)
+
+
 def _interval(rates: Floats, sizes: Floats, alpha: float) -> Interval:
     shared, groups = sizes > 0, int(np.count_nonzero(sizes.any(axis=1)))
     own, other = (sample_of_counts(p[shared] * n[shared], n[shared]) for p, n in ((rates, sizes), (rates.T, sizes.T)))
@@ -71,19 +78,38 @@ def _interval(rates: Floats, sizes: Floats, alpha: float) -> Interval:
     return float(wide.min()), 1 / max(1.0, float(strict.max()))
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #c6188d50
-def _reversed_in(strata: Mapping[str, Comparison], lowest: str, highest: str, alpha: float) -> Iterator[str]:
-    shared = {name: each for name, each in strata.items() if lowest in each.groups and highest in each.groups}
+def _behind_in(strata: Mapping[str, Comparison], behind: str, ahead: str, alpha: float) -> Iterator[str]:
+    shared = {name: each for name, each in strata.items() if behind in each.groups and ahead in each.groups}
     for name, each in shared.items():
-        was_higher, was_lower = (
-            wilson(each.groups[group], each.rate, alpha / (2 * len(shared))) for group in (highest, lowest)
-        )
-        if surely_under(was_higher, was_lower):
+        lower, higher = (wilson(each.groups[group], each.rate, alpha / (2 * len(shared))) for group in (behind, ahead))
+        if surely_under(lower, higher):
             yield name
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #080550ff
-def adjusted_ratio(part: Cells, opportunity: Comparison, rules: Rules, withdrawn: bool = False) -> Adjusted | None:
+def _gap_is_unmatched(opportunity: Comparison, rates: Floats, totals: Floats) -> bool:
+    pair = [list(opportunity.counts).index(name) for name in (opportunity.lowest, opportunity.highest)]
+    if not (shared := totals[pair].all(axis=0)).any():
+        return bool(opportunity.gap)
+    lowest, highest = (np.average(rates[at, shared], weights=totals[at, shared]) for at in pair)
+    return bool(lowest > (float(opportunity.ratio) + 0.05) * highest or not highest) and bool(opportunity.gap)
+
+# %% ../../nbs/api/judging/06_adjusted.ipynb #b8d6a3eb
+def _range(
+    opportunity: Comparison, strata: Sequence[tuple[Tally, Sequence[DroppedRows]]], totals: Floats
+) -> tuple[float, float]:
+    """The least and the greatest adjusted ratio that the dropped rows of the `strata` allow."""
+    ranges = [rate_ranges(tally, opportunity.rate, dropped) for tally, dropped in strata]
+    ends = np.array([[each.get(name, (0, 0)) for each in ranges] for name in opportunity.counts], float)
+    (low, sizes), (high, _) = (_adjusted_rates(ends[..., end], totals) for end in (0, 1))
+    return float(_ratios(low, high, sizes).min()), float(_ratios(high, low, sizes).min())
+
+# %% ../../nbs/api/judging/06_adjusted.ipynb #61a87f2b
+def adjusted_ratio(
+    part: Cells, opportunity: Comparison, rules: Rules, dropped: Finding | None = None
+) -> Adjusted | None:
     """The ratio within the strata of `part`, or None if no two groups share one."""
-    strata, names, rate = _strata(part, opportunity), list(opportunity.counts), opportunity.rate
+    tallies, names, rate = _strata(part, opportunity), list(opportunity.counts), opportunity.rate
+    strata = {name: each for name, tally in tallies.items() if (each := Comparison(tally, rate)).counts}
     rates, totals = np.zeros((2, len(names), len(strata)))
     for column, each in enumerate(strata.values()):
         for name, group in each.groups.items():
@@ -92,20 +118,32 @@ def adjusted_ratio(part: Cells, opportunity: Comparison, rules: Rules, withdrawn
     adjusted, sizes = _adjusted_rates(rates, totals)
     if not sizes.any():
         return None
-    ratios = np.divide(adjusted, adjusted.T, out=np.where(adjusted > 0, np.inf, 1.0), where=adjusted.T > 0).round(12)
-    low, high = divmod(int(np.where(sizes > 0, ratios, np.inf).argmin()), len(names))
+    ratios = _ratios(adjusted, adjusted, sizes)
+    low, high = divmod(int(ratios.argmin()), len(names))
     alpha = alpha_of(rules.confidence)
     interval = _interval(adjusted, sizes, alpha) if part.is_plain else None
+    evidence, unmatched_gap = evidence_of(interval, rules.threshold), _gap_is_unmatched(opportunity, rates, totals)
+    suspect = [(tallies[name], suspect_rows(dropped, tallies[name], part.unplaced)) for name in strata]
+    span = _range(opportunity, suspect, totals) if any(rows for _, rows in suspect) else None
+    if (unmatched_gap and evidence == "pass") or (span and evidence_of(span, rules.threshold) != evidence):
+        evidence = "inconclusive"
+    behind_in, reversed_in = (
+        [] if opportunity.by_id else list(_behind_in(strata, names[one], names[other], alpha))
+        for one, other in ((low, high), (high, low))
+    )
     matched = sum(total for each in strata.values() if len(each.counts) > 1 for _, total in each.counts.values())
     shares = dict(zip(names, totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-300), strict=True))
     return Adjusted(
         ratio=ratios[low, high],
         ratio_interval=interval,
-        evidence=evidence_of(None if withdrawn else interval, rules.threshold),
+        ratio_range=span,
+        evidence=evidence,
         lowest=names[low],
         highest=names[high],
         unmatched=sum(total for _, total in opportunity.counts.values()) - matched,
-        reversed_in=[] if opportunity.by_id else list(_reversed_in(strata, names[low], names[high], alpha)),
+        unmatched_gap=unmatched_gap,
+        behind_in=behind_in,
+        reversed_in=reversed_in,
         strata=[
             Stratum(
                 name=stratum,

@@ -24,11 +24,10 @@ from .._core.options import Policy, ReadOptions, Rules
 from .._core.rule import Comparison
 from .adjusted import adjusted_ratio, check_strata
 from .baseline import changes_since
-from .dropped import dropped_finding
+from .dropped import dropped_finding, rate_ranges, suspect_rows
 from fairness_checker._judging.gates import (
     equalized_odds,
     gates_of,
-    is_withdrawn,
     opportunity_verdict,
     outcome_of,
     rate_gap,
@@ -39,7 +38,7 @@ from fairness_checker._judging.gates import (
 from .groups import evidence_by_group, group_results, reference_findings
 from .hints import hints, other_side_findings, unknown_group_findings
 from .metric import compare_large_groups, left_out_findings, verdict_findings
-from .models import changes_from_first, model_finding, unpaired
+from .models import against_first, unpaired
 from .slides import slide_findings
 from .what_next import label_margins, margin_findings, more_data
 from fairness_checker._results import (
@@ -49,11 +48,12 @@ from fairness_checker._results import (
     BaselineComparison,
     BaselineRecord,
     EqualOpportunity,
+    ModelChange,
     NotJudged,
     SourceFile,
 )
 from ..errors import InputError
-from ..provenance import LabelMapping
+from ..provenance import DroppedRows, LabelMapping
 
 # %% ../../nbs/api/judging/12_audit.ipynb #bdf812fe
 _MOST_DRAWS = 50_000_000
@@ -93,6 +93,10 @@ class _Compared(NamedTuple):
     reference: str | None
     slices: int  # how many there are, for the claims that allow for their number
     dropped: Finding | None
+
+    @property
+    def suspect(self) -> list[DroppedRows]:
+        return suspect_rows(self.dropped, self.part.tally, self.part.unplaced)
 
 
 def _compared(part: Cells, rules: Policy, slices: int) -> _Compared:
@@ -141,9 +145,9 @@ def _noticed(
         yield from margin_findings(margins, part.tally, rules.side)
     yield from hints(part.tally, verdict.passed, rules, slices)
     yield from other_side_findings(part.tally, opportunity, rules) if part.slice is None else ()
-    yield from (
-        () if is_withdrawn(dropped) else reference_findings(opportunity, reference, alpha_of(rules.confidence) / slices)
-    )
+    if reference is not None:
+        ends = rate_ranges(part.tally, opportunity.rate, compared.suspect)
+        yield from reference_findings(opportunity, reference, alpha_of(rules.confidence) / slices, ends)
     for kind, names in (("groups_appeared", since.appeared), ("groups_vanished", since.vanished)) if since else ():
         yield from [finding(kind, names)] if names else ()
 
@@ -151,29 +155,36 @@ def _noticed(
 def _entry(
     compared: _Compared,
     since: BaselineComparison | None,
-    first: Comparison | None,
+    first: _Compared | None,
     settings: AuditSettings,
     today: date,
 ) -> AttributeAudit:
     part, rules, opportunity, too_small, reference, slices, dropped = compared
-    tally, side, left_out, withdrawn = part.tally, rules.side, set(too_small), is_withdrawn(dropped)
+    tally, side, left_out = part.tally, rules.side, set(too_small)
     errors = Comparison(tally, side.error)
     verdict = opportunity_verdict(opportunity, rules, dropped, slices if settings.by else None)
     margins = label_margins(
         opportunity, {name: tally[name] for name in tally if name not in left_out}, side, rules.threshold
     )
     findings = list(_noticed(compared, verdict, margins, since))
-    adjusted = adjusted_ratio(part, opportunity, rules, withdrawn) if settings.adjust_for else None
+    adjusted = adjusted_ratio(part, opportunity, rules, dropped) if settings.adjust_for else None
     findings += [finding("nothing_alike", columns=settings.adjust_for)] if settings.adjust_for and not adjusted else []
-    is_later = part.model in settings.prediction_cols[1:]
-    changes = changes_from_first(part, rules, slices) if is_later else {}
-    findings += [model_finding(changes, first, opportunity)] if is_later else []
+    changes: Mapping[str, ModelChange] = {}
+    if is_later := part.model in settings.prediction_cols[1:]:
+        suspect = bool(compared.suspect or (first and first.suspect))
+        changes, found = against_first(part, rules, first.opportunity if first else None, opportunity, slices, suspect)
+        findings.append(found)
     more = [
         {name: {key: each} for name, each in found.items()}
         for key, found in (("label_margin", margins), ("vs_first_model", changes))
     ]
     groups = group_results(
-        tally, opportunity, reference, rules, evidence_by_group(opportunity, rules, withdrawn), *more
+        tally,
+        opportunity,
+        reference,
+        rules,
+        evidence_by_group(opportunity, rules, set(dropped.groups if dropped else ())),
+        *more,
     )
     waiver = waiver_for(part, opportunity, rules, today)
     gates, bases = gates_of(verdict, opportunity, errors, since, waiver, rules)
@@ -205,10 +216,11 @@ def _entry(
 # %% ../../nbs/api/judging/12_audit.ipynb #e8d6ff23
 def _slides(compared: Sequence[_Compared]) -> Iterator[Finding]:
     for (attribute, model), same in groupby(compared, key=lambda each: (each.part.attribute, each.part.model)):
-        series = {each.part.slice: each for each in same if each.part.slice and not is_withdrawn(each.dropped)}
+        series = {each.part.slice: each for each in same if each.part.slice}
         if series and time_order(series):
             some, slices = next(iter(series.values())), {name: each.opportunity for name, each in series.items()}
-            for found in slide_findings(slices, some.rules, some.part.exact_groups):
+            suspect = {name: each.suspect for name, each in series.items()}
+            for found in slide_findings(slices, some.rules, suspect, some.part.exact_groups):
                 yield finding(found.kind, found.groups, **found.figures, attribute=attribute, model=model)
 
 # %% ../../nbs/api/judging/12_audit.ipynb #44bc21b6
@@ -239,9 +251,7 @@ def judge(reading: Reading, policy: Policy, baseline: tuple[Audit, BaselineRecor
     elif any(each.rules.max_drop != Rules().max_drop for each in compared):
         findings = [finding("drop_without_baseline")]
     firsts = {
-        (each.part.attribute, each.part.slice): each.opportunity
-        for each in compared
-        if each.part.model == settings.prediction_col
+        (each.part.attribute, each.part.slice): each for each in compared if each.part.model == settings.prediction_col
     }
     entries = [
         _entry(each, since, firsts.get((each.part.attribute, each.part.slice)), settings, now.date())

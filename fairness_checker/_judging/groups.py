@@ -6,7 +6,7 @@
 __all__ = ['GroupFields', 'evidence_by_group', 'reference_findings', 'group_results']
 
 # %% ../../nbs/api/judging/03_groups.ipynb #4d119736
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain
 
@@ -15,6 +15,7 @@ from .._core.findings import Finding, finding
 from .._core.limits import alpha_of, each_minus_reference, each_over_the_best, each_rate, sample_of
 from .._core.options import Policy, Rules
 from .._core.rule import Comparison
+from .dropped import Range
 from .gates import evidence_of
 from .._results import GroupAudit, SignedGap
 from ..bootstrap import BootstrapGaps, bootstrap_gaps
@@ -39,7 +40,7 @@ def _against_the_line(opportunity: Comparison, threshold: float) -> GroupFields:
     }
 
 # %% ../../nbs/api/judging/03_groups.ipynb #a1142937
-def evidence_by_group(opportunity: Comparison, rules: Rules, withdrawn: bool = False) -> GroupFields:
+def evidence_by_group(opportunity: Comparison, rules: Rules, withdrawn: Collection[str] = ()) -> GroupFields:
     """Each group's rate over the best, and how sure that is."""
     if len(names := list(opportunity.counts)) < 2:
         return {}
@@ -47,7 +48,7 @@ def evidence_by_group(opportunity: Comparison, rules: Rules, withdrawn: bool = F
     for name, interval, ahead in zip(
         names, *each_over_the_best(sample_of(opportunity), alpha_of(rules.confidence)), strict=True
     ):
-        evidence = evidence_of(None if withdrawn else interval, rules.threshold)
+        evidence = evidence_of(None if name in withdrawn else interval, rules.threshold)
         fields[name] = {
             "ratio_to_best": opportunity.over_the_best(name, rules.threshold),
             "ratio_to_best_interval": interval,
@@ -84,12 +85,18 @@ def _signed_gaps(
     }
 
 # %% ../../nbs/api/judging/03_groups.ipynb #a6108526
-def reference_findings(opportunity: Comparison, reference: str | None, alpha: float) -> list[Finding]:
-    """The groups whose rate is surely not the reference group's."""
+def reference_findings(
+    opportunity: Comparison, reference: str, alpha: float, ends: Mapping[str, Range]
+) -> list[Finding]:
+    """The groups whose rate is surely not the reference group's, wherever between its `ends` each may lie."""
     if reference not in (names := list(opportunity.counts)) or len(names) < 2:
         return []
     gaps = each_minus_reference(sample_of(opportunity), names.index(reference), alpha / (len(names) - 1))
-    apart = [name for name, (low, high) in zip(names, gaps, strict=True) if not low <= 0 <= high]
+    apart = [
+        name
+        for name, (low, high) in zip(names, gaps, strict=True)
+        if (high < 0 and ends[name][1] < ends[reference][0]) or (low > 0 and ends[name][0] > ends[reference][1])
+    ]
     return [finding("apart_from_reference", apart)] if apart else []
 
 # %% ../../nbs/api/judging/03_groups.ipynb #12cfcfb2

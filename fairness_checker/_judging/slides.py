@@ -16,23 +16,32 @@ from .._core.options import Rules
 from .._core.rule import Comparison
 from .._core.values import folded
 from .apart import Estimate, surely_under
+from .dropped import rate_ranges, ratio_range
+from ..counts import Tally
+from ..provenance import DroppedRows
 
 # %% ../../nbs/api/judging/11_slides.ipynb #91b7c173
-def _pooled(slices: Sequence[Comparison], exact_groups: bool) -> Comparison:
+def _pooled(slices: Sequence[Comparison], exact_groups: bool) -> Tally:
     groups: dict[str, Confusion] = {}
     first_spelling: dict[str, str] = {}
     for name, counts in chain.from_iterable(each.groups.items() for each in slices):
         key = first_spelling.setdefault(name if exact_groups else folded(name), name)
         groups[key] = groups[key] + counts if key in groups else counts
-    return Comparison(groups, slices[0].rate)
+    return Tally(groups, exact_groups=exact_groups)
 
 # %% ../../nbs/api/judging/11_slides.ipynb #ac0d7b48
-def slide_findings(slices: Mapping[str, Comparison], rules: Rules, exact_groups: bool = False) -> list[Finding]:
+def slide_findings(
+    slices: Mapping[str, Comparison],
+    rules: Rules,
+    suspect: Mapping[str, Sequence[DroppedRows]],
+    exact_groups: bool = False,
+) -> list[Finding]:
     """The fall of the ratio from the first third of the ordered `slices` to the last, if there is one to speak of."""
     if not (third := len(names := list(slices)) // 3):
         return []
     ends = names[:third], names[-third:]
-    first, last = pooled = [_pooled([slices[name] for name in end], exact_groups) for end in ends]
+    tallies = [_pooled([slices[name] for name in end], exact_groups) for end in ends]
+    first, last = pooled = [Comparison(tally, slices[names[0]].rate) for tally in tallies]
     if min(len(first.counts), len(last.counts)) < 2:
         return []
     then, now = (
@@ -41,12 +50,17 @@ def slide_findings(slices: Mapping[str, Comparison], rules: Rules, exact_groups:
     )
     if not (then.p - now.p >= 0.05 if first.by_id else surely_under(now, then)):
         return []
+    (least_then, _), (_, most_now) = (
+        ratio_range(rate_ranges(tally, each.rate, [rows for name in end for rows in suspect.get(name, ())]), each)
+        for end, tally, each in zip(ends, tallies, pooled, strict=True)
+    )
     return [
         finding(
             "slide",
             [last.lowest],
             ratios=[then.p, now.p],
             spans=[[end[0], end[-1]] for end in ends],
-            sure=not first.by_id,
+            sure=not first.by_id and most_now < least_then,
+            by_dropped=most_now >= least_then,
         )
     ]

@@ -19,7 +19,7 @@ from .numbers import ratio_text
 from .._results import Adjusted, AttributeAudit, Audit, GroupAudit, PairedChange, Stratum
 
 # %% ../../nbs/api/reports/04_answers.ipynb #67ce79c8
-def who_is_under(shares: Shares, *, can_tell: bool = True) -> Iterator[str]:
+def who_is_under(shares: Shares) -> Iterator[str]:
     """The groups under the line, the sure ones first."""
 
     def named(groups: Sequence[GroupAudit], with_ahead: bool = False) -> str:
@@ -39,8 +39,10 @@ def who_is_under(shares: Shares, *, can_tell: bool = True) -> Iterator[str]:
         yield f"Surely under the line: {named(sure)}, {most}behind {quoted(group.name)} ({shares.of_size(group)})."
     elif sure:
         yield f"Surely under the line: {named(sure, with_ahead=True)}."
-    if rest := [group for group in shares.under if group.evidence != "fail"]:
-        doubt = ", but the numbers are too small to tell" if can_tell and rest[0].evidence else ""
+    if unsettled := [group for group in shares.under if group.name in shares.unsettled]:
+        yield f"Under the line as recorded: {named(unsettled)}."
+    if rest := [group for group in shares.under if group.evidence != "fail" and group.name not in shares.unsettled]:
+        doubt = ", but the numbers are too small to tell" if rest[0].evidence else ""
         if doubt and 2 * (best := shares.size(shares.highest)) < max(map(shares.size, rest)):
             doubt += f" (the line rests on {counted_people(best)})"
         yield f"Under the line{doubt}: {named(rest)}."
@@ -77,6 +79,8 @@ NO_INTERVAL = "It has no interval, since none is known to hold with weights or i
 def effect_of_mix(entry: AttributeAudit, threshold: float) -> str:
     """What the groups' mix of strata does to the gap."""
     pooled, within = entry.equal_opportunity.ratio, entry.adjusted.ratio if entry.adjusted else math.nan
+    if entry.adjusted and entry.adjusted.unmatched_gap and within > pooled:
+        return "may not be the cause"
     if not abs(within - pooled) >= 0.05:
         return "changes little"
     if within > pooled:
@@ -97,10 +101,24 @@ def _mix(adjusted: Adjusted, pair: tuple[str, str], columns: str) -> Iterator[st
     if adjusted.unmatched:
         yield f"{adjusted.unmatched:,} had nobody to be compared with."
     if adjusted.reversed_in:
-        yield (
-            f"The strata disagree: in {listing(adjusted.reversed_in, 3)}, {quoted(adjusted.highest)} is surely the "
-            f"lower."
-        )
+        rest = f", and in {listing(adjusted.behind_in, 3)}, {quoted(adjusted.lowest)} is" if adjusted.behind_in else ""
+        where = listing(adjusted.reversed_in, 3)
+        yield f"The strata disagree: in {where}, {quoted(adjusted.highest)} is surely the lower{rest}."
+
+
+def _how_sure_within(entry: AttributeAudit, adjusted: Adjusted, threshold: float) -> Iterator[str]:
+    if adjusted.unmatched_gap:
+        lowest, highest = map(quoted, (entry.equal_opportunity.lowest, entry.equal_opportunity.highest))
+        yield f"Part of the gap between {lowest} and {highest} lies outside the strata that they share."
+    if adjusted.evidence != "inconclusive":
+        yield f"{'On average' if adjusted.reversed_in else 'Compared like that'}, it would surely {adjusted.evidence}."
+    elif adjusted.ratio_range and adjusted.ratio_range[0] < threshold <= adjusted.ratio_range[1]:
+        low, high = (ratio_text(min(1, end), threshold, 2) for end in adjusted.ratio_range)
+        yield f"With the dropped rows, it may be anywhere from {low} to {high}."
+    elif not adjusted.ratio_interval:
+        yield NO_INTERVAL
+    elif not adjusted.unmatched_gap:
+        yield "The data cannot tell whether that would pass."
 
 
 def like_with_like(entry: AttributeAudit, report: Audit) -> str:
@@ -111,17 +129,17 @@ def like_with_like(entry: AttributeAudit, report: Audit) -> str:
     columns, effect = printable(slice_name(report.settings.adjust_for)), effect_of_mix(entry, threshold)
     within, pooled = (ratio_text(each.ratio, threshold, 2) for each in (adjusted, verdict))
     who = f", with {quoted(adjusted.lowest)} behind {quoted(adjusted.highest)}" if adjusted.ratio < 0.995 else ""
-    sure = {"pass": "Compared like that, it would surely pass.", "fail": "Compared like that, it would surely fail."}
-    unsure = "The data cannot tell whether that would pass." if adjusted.ratio_interval else NO_INTERVAL
-    pair, (low, high) = verdict if effect.startswith("explains") else adjusted, adjusted.ratio_interval or (0, 1)
-    if low <= verdict.ratio <= high and effect != "changes little":
+    pair = verdict if adjusted.ratio > verdict.ratio + 0.05 else adjusted
+    ends = [*(adjusted.ratio_interval or (0, 1)), *(adjusted.ratio_range or ())]
+    unsure = min(ends) <= verdict.ratio <= max(ends) or (effect == "explains the gap" and min(ends) < threshold)
+    if unsure and effect.startswith(("explains", "hides")):
         effect = f"may {effect.replace('s ', ' ', 1)}"
     return " ".join(
         [
             f"Within each {columns} the ratio is {within}{who}. Pooled it is {pooled}: the mix {effect}.",
-            sure.get(adjusted.evidence, unsure),
+            *_how_sure_within(entry, adjusted, threshold),
             *_mix(adjusted, (pair.lowest, pair.highest), columns),
-            f"The verdict stays the pooled one. Who ends up in which {columns} may itself be the harm.",
+            f"The verdict stays the pooled one. A difference in {columns} may itself be the harm.",
         ]
     )
 
@@ -137,6 +155,7 @@ def slide_up_to(entry: AttributeAudit, report: Audit) -> str:
                 for ratio, span in zip(figures["ratios"], spans, strict=True)
             )
             sure = "That is unlikely to be chance." if figures["sure"] else "With ids, that cannot be told from chance."
+            sure = "The dropped rows could account for that." if figures["by_dropped"] else sure
             lowest = group_labels(found.groups, entry.name).get(found.groups[0], found.groups[0])
             return f"The ratio falls from {then} to {now}, with {quoted(lowest)} behind. {sure}"
     return ""
@@ -164,10 +183,19 @@ def against_first_model(entry: AttributeAudit, report: Audit) -> str:
     ways = {1: "Surely better off", -1: "Surely worse off"} if plain else {1: "Better off", -1: "Worse off"}
     moves = [f"{way}: {names}." for sign, way in ways.items() if (names := _moved(changes, sign, plain))]
     sentences = [*moves, NO_INTERVAL] if moves and not plain else moves or ["No group is surely better or worse off."]
+    if found.groups:
+        sentences.append(f"The dropped rows could reverse the change in {listing(found.groups, 3)}.")
     if (before := found.figures["first_ratio"]) is not None:
         threshold = report.settings.for_attribute(entry.name).threshold
         then, now = (ratio_text(each, threshold, 2) for each in (before, entry.equal_opportunity.ratio))
         how = " by levelling down: a group lost, and none surely gained" if found.figures["levelling_down"] else ""
+        if (
+            not plain
+            and entry.equal_opportunity.ratio > before
+            and _moved(changes, -1, False)
+            and not _moved(changes, 1, False)
+        ):
+            how = ", perhaps by levelling down: a group lost, and none gained"
         sentences.append(f"The ratio goes from {then} to {now}{how}.")
     errors = {name: each.other_error for name, each in changes.items()}
     for sign, way in ((1, "more"), (-1, "less")):

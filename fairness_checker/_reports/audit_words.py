@@ -133,8 +133,10 @@ def hides_a_gap(entry: AttributeAudit) -> bool:
 def reservations(report: Audit) -> Iterator[str]:
     """What the bare outcome of `report` does not say."""
     entries, strata = report.attributes, printable(slice_name(report.settings.adjust_for))
-    if any(found_in(each, "dropped_unlike") for each in entries):
-        yield "the dropped rows could overturn that"
+    if doubted := [each for each in entries if found_in(each, "dropped_unlike")]:
+        is_headline = doubted == [each for each in entries if each.outcome == report.outcome]
+        names = joined([entry_name(each, report.settings) for each in doubted], 2)
+        yield f"the dropped rows could overturn {'that' if is_headline else f'the verdict for {names}'}"
     elif any(found_in(each, "no_misses") for each in entries):
         yield "the outcomes look too perfect"
     elif report.outcome in ("pass", "fail") and not report.settings.by and not any(map(hides_a_gap, entries)):
@@ -186,6 +188,8 @@ class Shares:
             key=lambda group: (group.tpr, natural(group.name)),
         )
         self.under = [group for group in self.ranked if group.under_line]
+        dropped = found_in(entry, "dropped_harmless", "dropped_unlike")
+        self.unsettled = dropped.groups if dropped else []  # the dropped rows could put these on either side
         self.threshold = report.settings.for_attribute(entry.name).threshold
         self.line = self.threshold * (self.highest.tpr or 0.0)
         self.digits = next(filter(self._keeps_sides, range(8)), 8)

@@ -357,20 +357,24 @@ def _screen_tables(report: Audit, first: Sequence[Block], most: int, tables: int
             )
 
 
-def screens(report: Audit) -> Iterator[list[Block]]:
-    """The blocks of one screen below its title, in ever shorter forms."""
+def screens(report: Audit) -> Iterator[tuple[list[Block], bool]]:
+    """The blocks of one screen below its title in ever shorter forms, and whether empty lines stand between them."""
     report = as_shown(report)
     first, [entry, *others] = opening(report), report.attributes
     rows = "" if others else f" Rows: {_rows(entry)}."
     last = Bullets(caveats(report)[:3], lead="Limits"), Paragraph(f"--details has every table, and the record.{rows}")
-    forms = [*((most, None) for most in (60, 50, 40, 30, 20, 15, 12, 10, 8, 6)), *((most, 1) for most in (12, 8, 6, 4))]
-    for most, tables in forms:
+    forms: list[tuple[int, int | None, bool]] = [(most, None, True) for most in (60, 50, 40, 30, 20, 15, 12, 10, 8)]
+    forms += [(most, tables, False) for most, tables in ((8, None), (6, None), (8, 1), (6, 1), (4, 1))]
+    for most, tables, spaced in forms:
         shown = report.warnings if len(report.warnings) <= most // 3 else report.warnings[: most // 3]
         hidden = len(report.warnings) - len(shown)
-        warnings = [Bullets([*shown, *([f"{hidden:,} more are in the details."] if hidden else [])], lead="Warnings")]
-        yield [
-            *first,
-            *(warnings if shown else ()),
-            *_explained_once(_screen_tables(report, first, most, tables), set()),
-            *last,
-        ]
+        warnings = [Bullets([*shown, *([f"The details have {hidden:,} more."] if hidden else [])], lead="Warnings")]
+        yield (
+            [
+                *first,
+                *(warnings if shown else ()),
+                *_explained_once(_screen_tables(report, first, most, tables), set()),
+                *last,
+            ],
+            spaced,
+        )

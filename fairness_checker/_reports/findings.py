@@ -190,12 +190,14 @@ def _how_unlike(found: Finding, got: str) -> str:
     return f"They are not like the others: {compared}."
 
 
-def dropped_words(found: Finding, got: str = "") -> str:
+def dropped_words(found: Finding, got: str = "", other_gates: bool = False) -> str:
     """What the dropped rows could do to the verdict."""
     low, high = (ratio_text(end, found.figures["threshold"], 2) for end in found.figures["range"])
     rows = "The dropped row" if found.figures["rows"] == 1 else "The dropped rows"
     if found.kind == "dropped_harmless":
-        return f"{rows} cannot change the verdict."
+        but = f" But they are not like the others, and could put {listing(found.groups, 3)} on either side of the line."
+        which = " on the ratio, though they may change another gate" if other_gates else ""
+        return f"{rows} cannot change the verdict{which}.{but if found.groups else ''}"
     rows += "".join(f", with no {each} on record," for each in found.figures["lack"])
     could = f"{rows} could change the verdict: the ratio may be anywhere from {low} to {high}."
     return f"{could} {_how_unlike(found, got)}" if found.figures["unlike"] else could

@@ -32,11 +32,11 @@ def _both_ends(items: Sequence[_Item], row: Callable[[_Item], list[str]], most: 
     return [*map(row, items[: most - len(last) - 1]), gap, *last]
 
 # %% ../../nbs/api/reports/08_group_tables.ipynb #4155bd49
-def _standing(group: GroupAudit, entry: AttributeAudit) -> str:
+def _standing(group: GroupAudit, entry: AttributeAudit, shares: Shares) -> str:
     if group.tpr is None:
         return "not compared"
     side = "under" if group.under_line else "reaches"
-    if found_in(entry, "dropped_unlike", "no_misses"):
+    if group.name in shares.unsettled or found_in(entry, "no_misses"):
         return f"{side}, as recorded"
     if group.evidence is None:
         return side
@@ -56,7 +56,7 @@ def standings(entry: AttributeAudit, report: Audit, most: int | None = None) -> 
             f"{shares.size(group):,}",
             shares.percent(group.tpr),
             "n/a" if to_best is None else ratio_with_interval(to_best, interval, shares.threshold, 2),
-            _standing(group, entry) if group.name in shares.groups else "left out",
+            _standing(group, entry, shares) if group.name in shares.groups else "left out",
             *([shares.percent(None if group.tpr is None else 1 - group.tpr)] if negative else []),
             "n/a" if group.fpr is None else f"{group.fpr:.{0 if group.fpr >= 0.095 else 1}%}",
         ]

@@ -59,8 +59,8 @@ def to_text(report: Audit) -> str:
 def to_screen(report: Audit) -> str:
     """The main points of `report`, for a terminal."""
     budget = (100 if report.settings.by else 45) * len(report.settings.group_cols)
-    for blocks in screens(report):
-        lines = [_wrapped(title_of(report)), "", *text_lines(blocks, 100)][:-1]
+    for blocks, spaced in screens(report):
+        lines = [line for line in [_wrapped(title_of(report)), "", *text_lines(blocks, 100)][:-1] if line or spaced]
         if (text := "\n".join([*lines, _wrapped(f"Result: {headline(report)}"), ""])).count("\n") <= budget:
             break
     return text

@@ -99,9 +99,7 @@ def _verdict(entry: AttributeAudit, report: Audit, in_full: bool) -> Paragraph:
         )
         highest = f"The highest share is {highest}" if entry.equal_opportunity.gap else "It is the same in every group"
         sentences.append(f"{highest}, so the line is {line}." if in_full else f"The line is {line}.")
-        sentences += list(who_is_under(shares, can_tell=not found_in(entry, "dropped_unlike"))) or [
-            "No group is under it."
-        ]
+        sentences += list(who_is_under(shares)) or ["No group is under it."]
     lead = f"{entry_name(entry, report.settings)}: {outcome_word(entry.outcome)}."
     return Paragraph(" ".join([*sentences, *_how_sure(entry, shares), *_exceptions(entry)]), lead, entry.outcome)
 
@@ -122,7 +120,7 @@ def comparison_grid(
                 ratio_text(verdict.ratio, shares.threshold, 2) + aside(within)
                 if verdict.ratio_interval
                 else "one group",
-                "no" if sureness(entry) == "inconclusive" else "yes",
+                "no" if sureness(entry) == "inconclusive" else "as recorded" if found_in(entry, "no_misses") else "yes",
                 f"{entry.accuracy:.0%}",
                 shares.under_the_line(with_shares, with_doubt=entry.slice is None) or "none",
             ]
@@ -136,9 +134,8 @@ def comparison_grid(
 # %% ../../nbs/api/reports/07_opening.ipynb #f88a3b3d
 def _unseen(entry: AttributeAudit, report: Audit) -> str:
     found = found_in(entry, "dropped_harmless", *DROPPED_MATTER)
-    return " ".join(
-        [*([dropped_words(found, phrases_of(report).got)] if found else []), *notes_for(entry.findings, "no_misses")]
-    )
+    said = [dropped_words(found, phrases_of(report).got, other_gates=len(entry.gates) > 1)] if found else []
+    return " ".join([*said, *notes_for(entry.findings, "no_misses")])
 
 
 def _beside(report: Audit, most: int) -> Iterator[Paragraph]:
@@ -190,7 +187,11 @@ def _for_a_gap(report: Audit) -> Iterator[str]:
     failed = {gate.name for entry in entries for gate in entry.gates if gate.outcome == "fail"}
     sure = [entry for entry in entries if entry.gates[0].outcome == "fail" and sureness(entry) == "fail"]
     by_mix = [
-        each for each in sure if effect_of_mix(each, settings.for_attribute(each.name).threshold) == "explains the gap"
+        each
+        for each in sure
+        if effect_of_mix(each, settings.for_attribute(each.name).threshold) == "explains the gap"
+        and each.adjusted
+        and (each.adjusted.evidence == "pass" or not (each.adjusted.ratio_interval or each.adjusted.ratio_range))
     ]
     hidden = any(map(hides_a_gap, entries))
     strata, slides = printable(slice_name(settings.adjust_for)), any(found.kind == "slide" for found in report.findings)
@@ -203,6 +204,9 @@ def _for_a_gap(report: Audit) -> Iterator[str]:
         start += f"Do not rest on the pass: there is a gap within each {strata}. " if hidden else ""
         cost = " The repair command shows how many errors a quick fix would add." if gaps else ""
         yield f"{start}Check how the outcomes were recorded, then improve the data or the model.{cost}"
+    if any(entry.adjusted and entry.adjusted.reversed_in for entry in entries):
+        flags = " ".join(f"--by {printable(name)}" for name in settings.adjust_for)
+        yield f"Gaps in opposite directions cancel. Judge each {strata} on its own: {flags} in place of --adjust-for."
     if gaps and not strata and not settings.by:
         yield "If the groups differ in their mix of products or sites, compare like with like: --adjust-for."
     if any(entry.waiver for entry in entries):

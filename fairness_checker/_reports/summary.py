@@ -87,11 +87,7 @@ def _summary(entry: AttributeAudit, report: Audit) -> Iterator[str]:
         yield f"That is the lowest share, and {quoted(verdict.highest)} has the highest: {best}."
     else:
         yield "The share is the same in each group that was compared."
-    yield from (
-        who_is_under(shares, can_tell=not found_in(entry, "dropped_unlike"))
-        if len(shares.ranked) > 2 and shares.under
-        else ()
-    )
+    yield from (who_is_under(shares) if len(shares.ranked) > 2 and shares.under else ())
     if not found_in(entry, "dropped_unlike"):
         yield _EVIDENCE[verdict.evidence].format(as_typed(shares.threshold))
     if small := dict.fromkeys(group.name for group in (shares.lowest, shares.highest) if shares.size(group) < SMALL):
