@@ -407,8 +407,8 @@ def _matching(entries: Sequence[AttributeAudit], **wanted: object) -> AttributeA
 class SourceFile(Result):
     """A file that was read."""
 
-    path: str = about("Its path, or that of a folder of Parquet parts.")
-    sha256: str | None = about("The hash of the file, as stored.")
+    path: str = about("Its path.")
+    sha256: str | None = about("The hash of the file, as stored; null for a part in a folder of Parquet.")
 
 # %% ../nbs/api/04_results.ipynb #e6cb4ee0
 class Audit(Result):

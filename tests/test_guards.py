@@ -199,3 +199,21 @@ def test_a_total_that_is_no_sum_is_a_warning_and_each_refusal_has_an_override():
 def test_a_table_of_rates_is_told_of_the_four_counts():
     with pytest.raises(InputError, match="tp, fn, fp and tn"):
         count_outcomes(frame("group,tpr,fpr\na,0.9,0.1\n"))
+
+
+def test_a_row_for_everybody_does_not_hide_the_blocks(write):
+    rows = "All,All,160,40,10,190\nsex,F,72,28,5,95\nsex,M,88,12,5,95\nrace,B,39,31,5,95\nrace,W,121,9,5,95\n"
+    with pytest.raises(InputError, match="total the same under each value of column 'attribute'"):
+        count_outcomes(write("attribute,group,tp,fn,fp,tn\n" + rows))
+
+
+def test_blocks_are_noticed_in_an_index_and_in_strata():
+    table = pd.DataFrame({"cutoff": [1, 1, 2, 2], "group": list("FMFM"), "tp": [10, 20, 90, 85], "fp": 5, "tn": 95})
+    table["fn"] = 100 - table.tp
+    with pytest.raises(InputError, match="total the same under each value of column 'cutoff'"):
+        count_outcomes(table.set_index("cutoff"))
+    with pytest.warns(
+        FairnessWarning, match="as many actual positives and negatives under each value of column 'cutoff'"
+    ):
+        run_audit(table, adjust_for="cutoff")
+    assert run_audit(table.assign(tn=[5, 95, 95, 5]), adjust_for="cutoff").warnings == []

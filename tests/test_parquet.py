@@ -71,7 +71,7 @@ def test_dates_can_be_groups(write):
     ("name", "content", "message"),
     [
         ("1.parquet", frame().to_parquet()[:-20], "cut short"),
-        ("1.parquet", frame().drop(columns="actual").to_parquet(), "missing in 9 rows of column 'actual'"),
+        ("1.parquet", frame().drop(columns="actual").to_parquet(), "'actual' is absent from '1.parquet'"),
         ("_delta_log/0.json", "{}", "Delta"),
     ],
     ids=["cut short", "column absent", "transaction log"],

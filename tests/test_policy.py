@@ -191,3 +191,12 @@ def test_no_key_of_ours_stands_outside_our_table(audit, before, after, header):
     assert audit(ours, name="pyproject.toml").exit_code == 0
     result = audit(before + ours + after, name="pyproject.toml")
     assert (result.exit_code, header in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "header", ["tool.fairness_checker", "fairness-checker.attributes.group", "tool.FairnessChecker"]
+)
+def test_a_table_that_is_nearly_ours_is_refused(run, write, header):
+    policy = write(f'[tool.fairness-checker]\nfile = "data.csv"\n[{header}]\nthreshold = 0.9\n', "policy.toml")
+    done = run("audit", "--policy", policy)
+    assert (done.exit_code, "would be ignored. Write it as [tool.fairness-checker]" in done.stderr) == (2, True)

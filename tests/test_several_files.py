@@ -77,3 +77,53 @@ def test_tallies_of_different_attributes_are_not_pooled(write):
     ]
     with pytest.raises(InputError, match="different columns"):
         count_outcomes([write(text, f"{at}.json") for at, text in enumerate(stored)])
+
+
+CUTOFFS = {"25_abs": ("F,10,90,5,95", "M,20,80,5,95"), "50_pct": ("F,90,10,5,95", "M,85,15,5,95")}
+
+
+def test_the_same_people_in_another_file_are_refused_as_in_one(write):
+    paths = [
+        write(f"{header},group,tp,fn,fp,tn\n" + "".join(f"{name},{row}\n" for row in rows), name)
+        for header, (name, rows) in zip(("cutoff", "CUTOFF"), CUTOFFS.items(), strict=True)
+    ]
+    with pytest.raises(InputError, match="total the same under each value of column 'cutoff'"):
+        count_outcomes(paths)
+    paths[1].write_text(paths[1].read_text().replace("90,10", "91,10"))
+    with pytest.warns(FairnessWarning, match="Summed the rows of each group over column 'cutoff'"):
+        assert count_outcomes(paths)["F"].tp == 101
+
+
+def test_files_of_counts_with_the_same_totals_are_pointed_out(write):
+    paths = [write("\n".join(["group,tp,fn,fp,tn", *rows]), name) for name, rows in CUTOFFS.items()]
+    with pytest.warns(FairnessWarning, match="total the same in each file"):
+        count_outcomes(paths)
+    assert count_outcomes([paths[0], write("group,tp,fn,fp,tn\nF,1,2,3,4\nM,1,2,3,4\n")])["F"].tp == 11
+
+
+def test_an_id_that_comes_again_in_another_file_is_pointed_out(write):
+    paths = [write(frame().assign(patient_id=range(at, at + 9)).to_csv(index=False), f"{at}.csv") for at in (0, 9, 17)]
+    assert count_outcomes(paths[:2]) == TWICE
+    with pytest.warns(FairnessWarning, match="'patient_id' repeats") as caught:
+        count_outcomes(paths)
+    assert len(caught) == 1
+
+
+def test_a_file_with_other_words_for_its_labels_is_not_taken_as_all_negative(write):
+    words = write(HEADER + "approve,1,a\ndeny,1,a\n", "jan.csv")
+    with pytest.raises(InputError, match=r"feb\.csv: column 'prediction' never holds 'approve'\. It holds '0' and '1'"):
+        count_outcomes([words, write(HEADER + "1,1,a\n0,1,a\n", "feb.csv")], positive_prediction="approve")
+    tally = count_outcomes([words, write(HEADER + "Deny,1,a\n", "mar.csv")], positive_prediction="approve")
+    assert (tally["a"].tp, tally["a"].fn) == (1, 2)
+
+
+def test_the_parts_of_a_parquet_folder_are_named(run, write):
+    first = write(frame().to_parquet(), "months/jan.parquet")
+    second = write(frame().rename(columns={"actual": "outcome"}).to_parquet(), "months/feb.parquet")
+    with pytest.raises(InputError, match=r"'actual' is absent from 'feb\.parquet'"):
+        count_outcomes(first.parent)
+    assert "'actual' is absent from 'feb.parquet'" in run("audit", "--file", first.parent, "--drop-missing").stdout
+    second.write_bytes(first.read_bytes())
+    report = json.loads(run("audit", "--file", first.parent, "--format", "json").stdout)
+    assert [each["path"] for each in report["files"]] == [str(second), str(first)]
+    assert "have the same content" in report["warnings"][0]

@@ -129,3 +129,12 @@ def test_a_hidden_sheet_is_read_only_by_name(write, state):
         book["Notes"].append(row)
     book.save(path)
     assert count_outcomes(path) == {"seen": Confusion(tp=1)}
+
+
+def test_formulas_saved_in_manual_mode_are_refused(write):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        book.set_calc_mode("manual")
+        (sheet := book.add_worksheet()).write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, ["=1", 1, "a"])
+    with pytest.raises(InputError, match="'prediction' holds formulas"):
+        count_outcomes(write(file.getvalue()))

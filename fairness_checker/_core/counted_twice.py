@@ -57,7 +57,9 @@ def is_stacked(rows: Sequence[CountRow], values: Sequence[str]) -> bool:
     for row, value in zip(rows, values, strict=True):
         slices[row.slice][value].append(row)
     split = [blocks.values() for blocks in slices.values() if len(blocks) > 1]
-    return bool(split) and all(min(map(len, blocks)) > 1 and len(set(map(_totals, blocks))) == 1 for blocks in split)
+    return bool(split) and all(
+        sum(len(block) > 1 for block in blocks) > 1 and len(set(map(_totals, blocks))) == 1 for blocks in split
+    )
 
 
 def _totals(block: Sequence[CountRow]) -> tuple[int, int]:

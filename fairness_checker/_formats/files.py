@@ -21,7 +21,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -132,14 +133,19 @@ def _source(
     return _text_source(gzip.GzipFile(fileobj=stream) if start.startswith(b"\x1f\x8b") else stream, options)
 
 
-def _folder(root: Path, options: ReadOptions) -> Table:
-    from fairness_checker._formats.folders import list_parts, partition_of
+def _folder(root: Path, options: ReadOptions) -> tuple[Table, list[Path]]:
+    from fairness_checker._formats.folders import copies_among, list_parts, partition_of
     from fairness_checker._formats.parquet import ParquetTable, Source
 
     parts, findings = list_parts(root)
-    table = ParquetTable([Source(partial(open, part, "rb"), partition_of(part, root)) for part in parts], options)
+    sources = [
+        Source(partial(open, part, "rb"), partition_of(part, root), str(part.relative_to(root))) for part in parts
+    ]
+    table = ParquetTable(sources, options)
     table.findings += findings
-    return table
+    for _, siblings in groupby(compress(parts, table.sizes), key=attrgetter("parent")):
+        table.findings += copies_among(siblings)
+    return table, parts
 
 # %% ../../nbs/api/formats/15_files.ipynb #b338dba1
 @contextmanager
@@ -158,8 +164,8 @@ def file_errors() -> Iterator[None]:
 @contextmanager
 def open_file(
     name: str, options: ReadOptions, hashed: bool
-) -> Iterator[tuple[Table | Tally, Callable[[], str | None]]]:
-    """What the path `name` holds, and a function that gives its SHA-256 once the rows have been read."""
+) -> Iterator[tuple[Table | Tally, Callable[[], dict[str, str | None]]]]:
+    """What the path `name` holds, and a function that gives each file with its SHA-256 once the rows have been read."""
     check_encoding(options.encoding)
     if not name or (name == "-" and sys.stdin is None):
         raise InputError("it is closed. Name a file." if name else "the path is empty. Name a file.")
@@ -167,16 +173,17 @@ def open_file(
     with file_errors(), ExitStack() as stack:
         if name != "-" and path.is_dir():
             stack.enter_context(progress(lambda: -1))
-            yield _folder(path, options), lambda: None
+            table, parts = _folder(path, options)
+            yield table, lambda: dict.fromkeys(map(str, parts))  # only the wanted columns are read, so no hash
             return
         on_disk = path if name != "-" and path.is_file() else None
         meter = Meter(sys.stdin.buffer if name == "-" else stack.enter_context(path.open("rb")), hashed)
         size, stream = on_disk.stat().st_size if on_disk else 0, io.BufferedReader(meter)
         stack.enter_context(progress(lambda: int(100 * meter.bytes_read / size) if size else -1))
 
-        def sha256() -> str | None:
+        def sha256() -> dict[str, str | None]:
             while meter.digest and stream.read(2**20):
                 pass
-            return meter.digest.hexdigest() if meter.digest else None
+            return {name: meter.digest.hexdigest() if meter.digest else None}
 
         yield _source(stream, on_disk, options, stack), sha256

@@ -220,12 +220,24 @@ def _streamed(frame: _Frame, columns: Columns) -> Iterator[Batch]:
         yield {column: data[name] for column, name in names.items()}
 
 # %% ../../nbs/api/formats/12_frames.ipynb #8540f455
+def _named_levels(native: Any) -> dict[str, Any]:
+    """The named levels of a pandas index. They cannot be read as columns, but the guards see them."""
+    names = native.index.names if _engine(native) == "pandas" else ()
+    return {
+        name: native.index.get_level_values(at)
+        for at, name in enumerate(names)
+        if isinstance(name, str) and name not in native.columns
+    }
+
+
 class FrameTable(Engine):
     """A frame from any supported engine."""
 
     def __init__(self, native: object, options: ReadOptions) -> None:
         header, self._frame = _numbered(native)
         super().__init__(header, options)
+        self._index = _named_levels(native)
+        self.columns = Columns([*header, *self._index], self.columns.wanted)
         self._names = [f"c{column.place}" for column in self.columns.wanted]
         for column, dtype in zip(
             self.columns.wanted, self._frame.select(*self._names).collect_schema().values(), strict=True
@@ -261,4 +273,6 @@ class FrameTable(Engine):
         return batches_of_rows(iter(rows), self.columns)
 
     def first_rows(self) -> Iterable[Sequence[object]]:
-        return _rows(self._frame.head(self.columns.sample_size))
+        rows, size = _rows(self._frame.head(self.columns.sample_size)), self.columns.sample_size
+        levels = (level[:size] for level in self._index.values())
+        return [(*row, *labels) for row, *labels in zip(rows, *levels, strict=True)]

@@ -17,7 +17,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from .._core.messages import quoted
+from .._core.findings import finding
+from .._core.messages import listing, option, quoted
 from .._core.names import places_of, positions
 from .._core.options import ReadOptions
 from .._core.values import folded
@@ -31,6 +32,7 @@ class Source(NamedTuple):
 
     open: Callable[[], AbstractContextManager[Any]]
     partition: Mapping[str, str | None] = {}
+    name: str = ""  # within its folder
 
 
 @contextmanager
@@ -111,14 +113,29 @@ class ParquetTable(Table):
     def __init__(self, sources: Sequence[Source], options: ReadOptions) -> None:
         header: list[str] = []
         self._stored: list[list[str]] = []
+        self.sizes: list[int] = []  # of each part, in rows
         for source in sources:
             with _opened(source) as file:
                 self._stored.append(file.schema_arrow.names)
+                self.sizes.append(file.metadata.num_rows)
             for names in (self._stored[-1], source.partition):
                 known = set(map(folded, header))
                 header += [name for name in names if folded(name) not in known]
         super().__init__(header, options)
         self._sources = sources
+        for column in (column for column in self.columns.wanted if column.role != "adjust_for"):
+            parts = zip(sources, self._stored, self.sizes, strict=True)
+            lacking = [
+                part.name
+                for part, stored, size in parts
+                if size and not places_of(column.name, [*stored, *part.partition])
+            ]
+            if lacking and not options.drop_missing:
+                raise InputError(
+                    f"column {quoted(column.name)} is absent from {listing(lacking, 3)}.\n"
+                    f"Give it the same name in every file, or leave those rows out with {option('drop_missing')}."
+                )
+            self.findings += [finding("part_lacks", column=column.name, paths=lacking)] if lacking else []
 
     def batches(self) -> Iterator[Batch]:
         for source, stored in zip(self._sources, self._stored, strict=True):

@@ -100,7 +100,10 @@ def _as_xlsx(data: bytes, sheet: str) -> _Xlsx | None:
     entry = {each.get("name"): each for each in book.iterfind("{*}sheets/{*}sheet")}[sheet]
     ids = [value for key, value in entry.items() if key.endswith("}id")]
     path = _linked(archive, main, lambda link: link["Id"] in ids)
-    flags = (each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
+    flags = (
+        each.get("fullCalcOnLoad") in ("1", "true") or each.get("calcOnSave") in ("0", "false")
+        for each in book.iterfind("{*}calcPr")
+    )
     return _Xlsx(partial(_part, archive, path), any(flags))
 
 # %% ../../nbs/api/formats/10_workbooks.ipynb #6da9bd5c

@@ -9,6 +9,7 @@ __all__ = ['settings_of', 'read_baseline']
 import hashlib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Collection, Sequence
 from datetime import date, time
@@ -125,6 +126,10 @@ def _content(data: bytes, name: str) -> dict[str, Any]:
         raise InputError(f"this is not valid TOML in UTF-8: {printable(str(error))}.") from None
     if not isinstance(content.get("tool"), dict) and Path(name).name != "pyproject.toml":
         return content
+    for prefix, keys in (("", content), ("tool.", content.get("tool", {}))):
+        for key in (key for key in keys if re.sub("[^a-z]", "", folded(key)) == "fairnesschecker"):
+            if prefix + key != "tool.fairness-checker":
+                raise InputError(f"[{printable(prefix + key)}] would be ignored. Write it as [tool.fairness-checker].")
     if not isinstance(table := content.get("tool", {}).get("fairness-checker"), dict):
         raise InputError("there is no table [tool.fairness-checker].")
     ours = (*_keys_of(Settings), *_TABLES)

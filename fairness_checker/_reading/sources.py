@@ -16,11 +16,11 @@ from functools import partial, reduce
 from itertools import chain
 from typing import Any, Protocol, runtime_checkable
 
-from .._cells import Cells, Reading, cells_of, require_people
+from .._cells import Cells, Reading, cells_of, never_positive, require_people
 from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with, listing, option
 from .._core.options import FileOptions, MainColumns, ReadOptions
-from .._core.values import cell_text, folded
+from .._core.values import cell_text, folded, label_key
 from .._formats.columns import wanted_shapes
 from .._formats.files import file_errors, open_file
 from .._formats.folders import check_distinct, files_in
@@ -29,11 +29,12 @@ from .._formats.summing import RawCells, Watch, sum_batches, sum_table
 from .._formats.table import Batch, Coded, Table
 from .cleaning import clean_table, merged_splits, read_meanings, without_nobody
 from .doubts import doubts
-from .guards import guard, refuse_false_rows
+from .guards import FileGuard, guard, refuse_false_rows
 from .meanings import watch
 from .people import People
 from ..counts import Tally
 from ..errors import InputError
+from ..provenance import LabelMapping
 
 # %% ../../nbs/api/reading/05_sources.ipynb #30b6b7c5
 @runtime_checkable
@@ -64,18 +65,18 @@ def name_of(source: object) -> str:
     return "arrays" if isinstance(source, Table) else type(source).__name__
 
 # %% ../../nbs/api/reading/05_sources.ipynb #a93edf95
-_Opened = AbstractContextManager[tuple[Table | Tally, Callable[[], str | None]]]
+_Opened = AbstractContextManager[tuple[Table | Tally, Callable[[], dict[str, str | None]]]]
 
 
 def _opened(source: object, options: ReadOptions, hashed: bool) -> _Opened:
-    """What `source` holds, and a function that gives a file's SHA-256 once it has been read."""
+    """What `source` holds, and a function that gives the files behind it with their SHA-256, once it has been read."""
     if isinstance(source, str | os.PathLike):
         return open_file(os.fsdecode(source), options, hashed)
     if isinstance(found := source if (tally := counts_in(source)) is None else tally, Table | Tally):
-        return nullcontext((found, lambda: None))
+        return nullcontext((found, dict))
     from fairness_checker._formats.frames import FrameTable
 
-    return nullcontext((FrameTable(source, options), lambda: None))
+    return nullcontext((FrameTable(source, options), dict))
 
 # %% ../../nbs/api/reading/05_sources.ipynb #a326881d
 def _texts(value: object) -> list[str]:
@@ -103,7 +104,7 @@ def _from_table(table: Table, name: str, summed: _Summer, people: People) -> Rea
     meanings = read_meanings(raws, table.options)
     tables = [clean_table(cut, each, meanings, table, name) for cut, each in raws.items()]
     people.learn(raws, meanings)
-    findings = [*table.findings, *guard(table, raws, meanings, tables)]
+    findings = [*table.findings, *guard(table, raws, tables)]
     idle = FileOptions.model_fields.keys() - table.applies
     if not table.columns.of("actual"):
         idle.add("actual_col")
@@ -123,17 +124,22 @@ def _from_tally(tally: Tally, name: str, asked: ReadOptions, encoded: bool) -> R
     if keyword := _not_applied(asked, applied, MainColumns.model_fields if record.names_its_attribute else ()):
         was, now = (listing(_texts(getattr(each, keyword))) for each in (applied, asked))
         how = f"by {was}, not by {now}" if was and keyword in MainColumns.model_fields else f"not counted with {now}"
+        how = "already made, so no value can be taken as missing" if keyword == "missing_value" else how
         raise InputError(f"these counts are {how}.\nLeave out {option(keyword)}, or count the rows again with it.")
     return Reading(name, [replace(cells_of(tally, attribute), exact_groups=exact)], applied)
 
 # %% ../../nbs/api/reading/05_sources.ipynb #a6d7c031
-def _read_one(source: object, options: ReadOptions, hashed: bool, summed: _Summer, people: People) -> Reading:
-    with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed) as (found, sha256):
+def _read_one(
+    source: object, options: ReadOptions, hashed: bool, summed: _Summer, people: People, across: FileGuard | None
+) -> Reading:
+    with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed) as (found, hashes):
         if isinstance(found, Tally):
             reading = _from_tally(found, name, options, encoded=isinstance(source, str))
         else:
             reading = _from_table(found, name, summed, people)
-        return replace(reading, files={name: sha256()} if isinstance(source, str) else {})
+            if across:
+                across.add(name, found)
+        return replace(reading, files={name_of(path): sha256 for path, sha256 in hashes().items()})
 
 
 def _in_one_table(tables: Sequence[Cells]) -> Cells:
@@ -163,6 +169,18 @@ def _together(readings: Sequence[Reading], name: str) -> Reading:
         {path: sha256 for each in readings for path, sha256 in each.files.items()},
     )
 
+# %% ../../nbs/api/reading/05_sources.ipynb #f9c3cf45
+def _refuse_other_labels(readings: Sequence[Reading]) -> None:
+    for tables in zip(*(each.tables for each in readings), strict=True):
+        for role in ("prediction", "actual"):
+            mappings = [getattr(each.record, f"{role}s") or LabelMapping() for each in tables]
+            known = {label_key(value) for each in mappings if each.positive for value in each.negative}
+            for reading, table, labels in zip(readings, tables, mappings, strict=True):
+                lacks = labels.named and not labels.positive
+                if lacks and known and not known.issuperset(map(label_key, labels.negative)):
+                    with errors_prefixed_with(reading.name):
+                        raise never_positive(table.record, role, labels)
+
 # %% ../../nbs/api/reading/05_sources.ipynb #496783c2
 def _files_of(paths: Sequence[str]) -> tuple[list[str], list[Finding]]:
     files, findings = list[str](), list[Finding]()
@@ -179,13 +197,17 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
     wanted_shapes(options)  # a slip in the options should not cost a read
     files, skipped = _files_of(_paths_in(source))
     sources: Sequence[object] = files
-    people = People()
-    readings = [_read_one(each, options, hashed, summed, people) for each in sources or [source]]
+    people, across = People(), FileGuard() if files[1:] else None
+    readings = [_read_one(each, options, hashed, summed, people, across) for each in sources or [source]]
+    _refuse_other_labels(readings)
     with errors_prefixed_with(name := name_of(source)):
         reading = _together(readings, name)
         if keyword := _not_applied(options, reading.options):
             raise InputError(f"{option(keyword)} has no effect on this kind of source. Leave it out.")
         tables, findings = [], skipped + reading.findings
+        known = {(each.kind, folded(each.figures.get("column", ""))) for each in findings}
+        for found in across.findings(options, reading.tables[0].record) if across else ():
+            findings += [] if (found.kind, folded(found.figures.get("column", ""))) in known else [found]
         for at, table in enumerate(reading.tables):
             table, merges = merged_splits(people.added_to(table, at), options)
             tables.append(table)

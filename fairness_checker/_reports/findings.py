@@ -65,6 +65,11 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     "unused_by": "Column {column!q} was not used, so its values are pooled. "
     f"If it tells models apart, judge each with audit {option('by')}{_SILENCE}",
     "stacked": lambda found: "T" + stacked_words(found.figures["column"])[1:].replace("\n", " "),
+    "same_in_each": "Each group has as many actual positives and negatives under each value of column {column!q}. If "
+    f"they are the same people again, as under several cutoffs, name it with {option('by')} instead.",
+    "same_in_each_file": "The actual positives and negatives total the same in each file. If the files hold the same "
+    "people again, as under several cutoffs, judge each file on its own.",
+    "part_lacks": "Column {column!q} is absent from {paths!l}, so all the rows there are dropped.",
     "summed_over": "Summed the rows of each group over column {column!q}. If they are the same people again, as under "
     f"several cutoffs, judge each value with audit {option('by')}{_SILENCE}",
     "too_long_to_check": "Only the first {rows!r} were checked for people who are counted twice. If a column that was "
