@@ -10,15 +10,13 @@ __all__ = ['Evidence', 'Outcome', 'Result', 'about', 'severity', 'GroupMetric', 
 
 # %% ../nbs/api/04_results.ipynb #1ebde2fd
 import math
-import operator
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import reduce
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from ._core.confusion import Confusion, IdSums, Weights, confusion_of
+from ._core.confusion import Confusion, IdSums, Weights, confusion_of, total_of
 from ._core.findings import Finding
 from ._core.messages import listing, quoted, table_html
 from ._core.options import Policy, Proportion, TableOptions, Waiver
@@ -365,7 +363,7 @@ class AttributeAudit(Result):
     @model_validator(mode="after")
     def _with_accuracy(self) -> Self:
         if self.accuracy is None and any(counts := [group.counts for group in self.groups + self.left_out]):
-            self.accuracy = float(ACCURACY.value(reduce(operator.add, counts)))  # here, since stored audits may lack it
+            self.accuracy = float(ACCURACY.value(total_of(counts)))  # here, since stored audits may lack it
         return self
 
     def to_dataframe(self) -> "pd.DataFrame":

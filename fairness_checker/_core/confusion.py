@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['CORNERS', 'LABELS', 'TOTALS', 'Confusion', 'corners_of', 'Weights', 'WeightedConfusion', 'IdSums', 'ConfusionById',
            'WeightedConfusionById', 'sums_of_one_id', 'weights_of', 'is_weighted', 'ids_of', 'extras_of', 'record_of',
-           'confusion', 'confusion_of', 'weights_in', 'amount_in', 'people_in', 'spread_by_id', 'effective_size',
-           'Decisions']
+           'confusion', 'total_of', 'confusion_of', 'weights_in', 'amount_in', 'people_in', 'spread_by_id',
+           'effective_size', 'Decisions']
 
 # %% ../../nbs/api/core/03_confusion.ipynb #f02ae798
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -57,17 +57,7 @@ class Confusion:
         return self.positives + self.negatives
 
     def __add__(self, other: "Confusion") -> Self:
-        for what, mine, theirs in zip(("weights", "ids"), extras_of(self), extras_of(other), strict=True):
-            if mine != theirs:
-                raise InputError(f"These counts cannot be added: only one side was counted with {what}.")
-        weights = list(map(operator.add, weights_of(self), weights_of(other))) if is_weighted(self) else None
-        ids, more = ids_of(self), ids_of(other)
-        return cast(
-            Self,
-            confusion(
-                list(map(operator.add, corners_of(self), corners_of(other))), weights, ids and more and ids + more
-            ),
-        )
+        return cast(Self, total_of([self, other]))
 
 
 def corners_of(counts: Confusion) -> tuple[int, int, int, int]:
@@ -183,6 +173,20 @@ def confusion(rows: Sequence[int], weights: Sequence[Weights] | None = None, ids
     if ids:
         return WeightedConfusionById(tp, fn, fp, tn, weights=tuple(weights), ids=ids)
     return WeightedConfusion(tp, fn, fp, tn, tuple(weights))
+
+
+def total_of(groups: Collection[Confusion]) -> Confusion:
+    """The sum of one or more `groups`."""
+    extras = set(map(extras_of, groups))
+    for what, kinds in zip(("weights", "ids"), zip(*extras, strict=True), strict=True):
+        if len(set(kinds)) > 1:
+            raise InputError(f"These counts cannot be added: only one side was counted with {what}.")
+    [(weighted, by_id)] = extras
+    return confusion(
+        list(map(sum, zip(*map(corners_of, groups), strict=True))),
+        [reduce(operator.add, each) for each in zip(*map(weights_of, groups), strict=True)] if weighted else None,
+        reduce(operator.add, filter(None, map(ids_of, groups))) if by_id else None,
+    )
 
 
 def confusion_of(record: Any) -> Confusion:

@@ -38,6 +38,9 @@ def merged_names(rows: Mapping[str, int]) -> dict[str, str]:
     """The name that each spelling is counted under, given the number of `rows` with that spelling."""
     names = {}
     for spellings in _sets(rows, folded):
+        if len(spellings) == 1:
+            names[spellings[0]] = as_seen(spellings[0])
+            continue
         uses: Counter[str] = Counter()
         for spelling in spellings:
             uses[as_seen(spelling)] += rows[spelling]

@@ -8,14 +8,12 @@ __all__ = ['Range', 'rate_ranges', 'ratio_range', 'dropped_finding', 'suspect_ro
 # %% ../../nbs/api/judging/05_dropped.ipynb #3df5e1e2
 import heapq
 import math
-import operator
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
 from operator import itemgetter
 
-from .._core.confusion import CORNERS, LABELS, Confusion, Weights, amount_in, confusion, ids_of
+from .._core.confusion import CORNERS, LABELS, Confusion, Weights, amount_in, confusion, ids_of, total_of
 from .._core.findings import Finding, finding
 from .._core.options import Policy
 from .._core.rule import BASE_RATE, Comparison, Rate, Side, exact
@@ -110,7 +108,7 @@ def _comparable(tally: Tally, rate: Rate, side: Side) -> dict[tuple[str | None, 
 # %% ../../nbs/api/judging/05_dropped.ipynb #3d84a68b
 def _difference(tally: Tally, rate: Rate, side: Side, alpha: float) -> dict[str, object] | None:
     """How the dropped rows of `tally` surely differ from the counted ones, if they do."""
-    everyone, comparable, unlike = reduce(operator.add, tally.values()), _comparable(tally, rate, side), []
+    everyone, comparable, unlike = total_of(tally.values()), _comparable(tally, rate, side), []
     for (name, on), counts in comparable.items():
         rest, tail = tally[name] if name else everyone, alpha / (2 * len(comparable))
         size = on.effective_size(counts) * (on.effective_size(rest) / on.counts(rest)[1] if ids_of(rest) else 1)
@@ -120,7 +118,7 @@ def _difference(tally: Tally, rate: Rate, side: Side, alpha: float) -> dict[str,
     if not unlike:
         return None
     people, name, on, share, others_share = max(unlike, key=itemgetter(0))
-    same_kind = reduce(operator.add, (counts for key, counts in comparable.items() if key[1] is on))
+    same_kind = total_of([counts for key, counts in comparable.items() if key[1] is on])
     if on.value(same_kind) in (0, 1):
         people, name, others_share = on.counts(same_kind)[1], None, float(on.value(everyone))
     return {"rate": on.name, "group": name, "people": people, "share": share, "others": others_share}

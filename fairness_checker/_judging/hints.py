@@ -6,12 +6,10 @@
 __all__ = ['unknown_group_findings', 'hints', 'other_side_findings']
 
 # %% ../../nbs/api/judging/00_hints.ipynb #9e469232
-import operator
 import re
 from collections.abc import Mapping
-from functools import reduce
 
-from .._core.confusion import Confusion, corners_of
+from .._core.confusion import Confusion, corners_of, total_of
 from .._core.findings import Finding, finding
 from .._core.options import Policy
 from .._core.rule import FPR, NEGATIVE, TPR, Comparison, Side
@@ -20,7 +18,7 @@ from .apart import surely_apart, surely_under, wilson
 
 # %% ../../nbs/api/judging/00_hints.ipynb #6e2063f7
 def _worse_than_chance(groups: Mapping[str, Confusion], alpha: float = 0.05) -> list[Finding]:
-    everyone = reduce(operator.add, groups.values())
+    everyone = total_of(groups.values())
     if min(everyone.positives, everyone.negatives) < 10:  # Wilson's limits are too narrow on a handful
         return []
     tpr, fpr = (wilson(everyone, rate, alpha / 2) for rate in (TPR, FPR))
@@ -28,7 +26,7 @@ def _worse_than_chance(groups: Mapping[str, Confusion], alpha: float = 0.05) -> 
 
 # %% ../../nbs/api/judging/00_hints.ipynb #181f04a7
 def _no_misses(groups: Mapping[str, Confusion], side: Side) -> list[Finding]:
-    tp, fn, fp, tn = side.swapped(corners_of(reduce(operator.add, groups.values())))
+    tp, fn, fp, tn = side.swapped(corners_of(total_of(groups.values())))
     return [finding("no_misses", side=side.name)] if tp >= 100 and fp and tn and not fn else []
 
 # %% ../../nbs/api/judging/00_hints.ipynb #c0ed5b71

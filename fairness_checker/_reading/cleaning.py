@@ -9,6 +9,7 @@ __all__ = ['Meanings', 'read_meanings', 'clean_cells', 'clean_table', 'without_n
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -49,19 +50,18 @@ def read_meanings(cells: RawCells, options: TableOptions) -> Meanings:
     return {column: _meanings(column, {text for text in found if text}, options) for column, found in texts.items()}
 
 # %% ../../nbs/api/reading/01_cleaning.ipynb #913e57a6
-def _cleaned(raw: RawCell, meant: Mapping[str, Any], keys: Mapping[str, Any]) -> Iterator[Cell]:
+def _corners(meant: Mapping[str, Any], lacks: bool) -> list[tuple[tuple[bool | None, bool | None], int]]:
+    """Each pair of labels that a row with these values stands for, with its number of people."""
     times = 1 if meant.get("count") is None else int(meant["count"])
-    if "tp" in meant:
-        factors = [times * int(meant[corner] or 0) for corner in CORNERS]
-        corners = list(zip(LABELS, factors if any(factors) or not keys["lacks"] else [1, 0, 0, 0], strict=True))
-    else:
-        corners = [((meant["prediction"], meant.get("actual", False)), times)]
-    for labels, factor in corners:
-        weights = None
-        if meant.get("weight") is not None:
-            w = float(meant["weight"]) if factor else 0.0
-            weights = Weights(factor * w * raw.total, factor * w * w * raw.squares, w * raw.largest)
-        yield Cell(meant["group"], *labels, factor * raw.people, weights, **keys)
+    if "tp" not in meant:
+        return [((meant["prediction"], meant.get("actual", False)), times)]
+    factors = [times * int(meant[corner] or 0) for corner in CORNERS]
+    return list(zip(LABELS, factors if any(factors) or not lacks else [1, 0, 0, 0], strict=True))
+
+
+def _weights(raw: RawCell, weight: float, people: int) -> Weights:
+    w = float(weight) if people else 0.0
+    return Weights(people * w * raw.total, people * w * w * raw.squares, w * raw.largest)
 
 # %% ../../nbs/api/reading/01_cleaning.ipynb #13040a2b
 _OPTIONAL = ("adjust_for", "first")
@@ -73,10 +73,12 @@ def _roles(cut: Cut) -> list[str]:
 
 def clean_cells(cut: Cut, raws: Iterable[RawCell], meanings: Meanings) -> Iterator[list[Cell]]:
     """The cells that each of `raws` stands for. A row needs no stratum, nor the first model's decision, to count."""
-    roles, lookups = _roles(cut), [meanings[column] for column in cut]
+    roles, (groups, *lookups) = _roles(cut), (meanings[column] for column in cut)
     by, adjust_for = ([at for at, role in enumerate(roles) if role == key] for key in ("by", "adjust_for"))
-    for raw in raws:
-        values = list(map(dict.get, lookups, raw.texts))
+
+    @lru_cache(4096)  # every group has the same few
+    def shared(texts: Sequence[str | None], has_group: bool) -> tuple[Any, Any, Any]:
+        values = [has_group or None, *map(dict.get, lookups, texts)]
         meant = dict(zip(roles, values, strict=True))
         lacks = frozenset(role for role, value in zip(roles, values, strict=True) if value is None)
         keys = {
@@ -85,7 +87,22 @@ def clean_cells(cut: Cut, raws: Iterable[RawCell], meanings: Meanings) -> Iterat
             "first": meant.get("first"),
             "lacks": lacks.difference(_OPTIONAL),
         }
-        yield list(_cleaned(raw, meant, keys))
+        return _corners(meant, bool(keys["lacks"])), meant.get("weight"), keys
+
+    for raw in raws:
+        group = groups.get(raw.texts[0])
+        corners, weight, keys = shared(raw.texts[1:], group is not None)
+        yield [
+            Cell(
+                group,
+                decision,
+                outcome,
+                people * raw.people,
+                None if weight is None else _weights(raw, weight, people),
+                **keys,
+            )
+            for (decision, outcome), people in corners
+        ]
 
 # %% ../../nbs/api/reading/01_cleaning.ipynb #b81f1309
 def _outcomes_follow_decisions(cells: Iterable[Cell]) -> str:
