@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import chain
 
 import pytest
 
@@ -71,7 +72,9 @@ def test_both_paths_give_the_same_rows_or_the_same_refusal(monkeypatch, seeds):
         return result
 
     monkeypatch.setattr(
-        csv_table, "_start_of", lambda blocks: ([first := next(blocks)], first.splitlines(keepends=True)[:1])
+        csv_table,
+        "_start_of",
+        lambda blocks, _: (chain([first := next(blocks)], blocks), first.splitlines(keepends=True)[:1]),
     )
     for seed in seeds:
         data = generated(seed)

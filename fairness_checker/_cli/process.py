@@ -59,7 +59,7 @@ def set_environment() -> None:
     os.environ.update(
         OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", ARROW_DEFAULT_MEMORY_POOL="system", MPLBACKEND="agg"
     )
-    bytes(2**24)  # once a block this large is freed, glibc reuses smaller ones and does not map each afresh
+    bytes(2**23)  # once a block this large is freed, glibc reuses smaller ones and does not map each afresh
 
 # %% ../../nbs/api/cli/00_process.ipynb #b2ffdcdb
 OUT_OF_MEMORY = "there is not enough memory. If ulimit caps it, raise the cap."

@@ -10,7 +10,7 @@ import codecs
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, chain, islice
 
 import numpy as np
@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from .._core.options import ReadOptions
 from .._core.values import trimmed
-from .columns import FIRST_COUNTS, HEADER_ROWS, Column, header_words
+from .columns import HEADER_ROWS, Column, header_words
 from .csv_dialect import Layout, Walk, find_layout, line_text, split_loosely
 from .table import Batch, Table, as_coded, batches_of_rows, coded_array, labels_first
 from fairness_checker._formats.text_blocks import (
@@ -89,8 +89,9 @@ def _rows(text: Bytes, ends: Places, lines: int, width: int) -> tuple[Places, Pl
 def _characters(codes: Bytes) -> pa.Array:
     """The column whose cells are the ASCII characters `codes`, with 0 for an empty one."""
     blanks = int(not codes.all())
-    each = np.arange(int((codes - np.uint8(1)).min()) % 255 + 1 - blanks, int(codes.max()) + 1, dtype=np.int32)
-    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer((codes - each[:1]).clip(0))])
+    low = int((codes - np.uint8(1)).min()) % 255 + 1 - blanks
+    each, places = np.arange(low, int(codes.max()) + 1), np.maximum(codes, np.uint8(low)) - np.uint8(low)
+    indices = pa.Array.from_buffers(pa.int32(), len(codes), [None, pa.py_buffer(places.astype(np.int32))])
     cuts, text = np.arange(-blanks, len(each) + 1 - blanks, dtype=np.int32).clip(0), each[blanks:].astype(np.uint8)
     values = pa.StringArray.from_buffers(len(each), pa.py_buffer(cuts), pa.py_buffer(text))
     return pa.DictionaryArray.from_arrays(indices, values, safe=False)
@@ -137,10 +138,11 @@ def fast_batch(block: bytes, layout: Layout) -> tuple[Batch, int]:
     is_end |= text == ord(layout.separator)
     inside = _inside_quotes(text, is_end) if b'"' in block else None
     starts, ends = _rows(text, np.flatnonzero(is_end if inside is None else is_end & ~inside), lines, layout.width)
+    end_of = cache(lambda place: ends[:, place].copy())  # a strided column costs as much to read as the whole table
     batch = {}
     for column in layout.columns.wanted:
-        first = ends[:, column.place - 1] + 1 if column.place else starts
-        batch[column] = _column(text, first, ends[:, column.place], column, quoted=inside is not None)
+        first = end_of(column.place - 1) + 1 if column.place else starts
+        batch[column] = _column(text, first, end_of(column.place), column, quoted=inside is not None)
     is_name = header_words(layout.columns)
     require(not all(any(map(is_name, as_coded(each).values)) for each in labels_first(batch)))
     return without_blank_rows(batch, text, starts, ends[:, -1], partial(_is_blank, layout.separator)), lines
@@ -148,7 +150,7 @@ def fast_batch(block: bytes, layout: Layout) -> tuple[Batch, int]:
 # %% ../../nbs/api/formats/07_csv_table.ipynb #b04abc98
 def _worth_waiting(held: Sequence[Batch]) -> bool:
     distinct = sum(len(cells.dictionary) for batch in held for column, cells in batch.items() if not column.stays_raw)
-    return len(held) < 8 and 1_000 * len(held) < distinct < 100_000
+    return len(held) < 4 and 1_000 * len(held) < distinct < 50_000
 
 
 def _joined(held: list[Batch]) -> Iterator[Batch]:
@@ -159,20 +161,20 @@ def _joined(held: list[Batch]) -> Iterator[Batch]:
         yield {column: cells if column.stays_raw else coded_array(cells) for column, cells in arrays.items()}
 
 # %% ../../nbs/api/formats/07_csv_table.ipynb #d9a866f0
-def _start_of(blocks: Iterator[bytes]) -> tuple[list[bytes], list[bytes]]:
-    """The first blocks, and enough of their lines to find the layout in."""
+def _start_of(blocks: Iterator[bytes], most: int) -> tuple[Iterator[bytes], list[bytes]]:
+    """All the `blocks` again, and at `most` so many of their first lines."""
     taken: list[bytes] = []
     lines: list[bytes] = []
     size = 0
-    while len(lines) < FIRST_COUNTS + HEADER_ROWS and size < MAX_LINE and (block := next(blocks, b"")):
+    while len(lines) < most and size < MAX_LINE and (block := next(blocks, b"")):
         taken.append(block)
         lines += block.splitlines(keepends=True)
         size += len(block)
-    lines = lines[: FIRST_COUNTS + HEADER_ROWS]
+    lines = lines[:most]
     if lines and len(lines[0]) >= MAX_LINE:
         check_line(lines[0], 1)
     within_limit = bisect_left(list(accumulate(map(len, lines))), MAX_LINE)
-    return taken, lines[:within_limit]
+    return chain(iter(taken), blocks), lines[:within_limit]
 
 
 def _without_start(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
@@ -189,11 +191,12 @@ class CsvTable(Table):
     applies = ("encoding",)
 
     def __init__(self, blocks: Iterator[bytes], options: ReadOptions) -> None:
-        start, lines = _start_of(blocks)
-        self._layout = layout = find_layout(lines[: 2 * HEADER_ROWS], options)
+        blocks, lines = _start_of(blocks, 2 * HEADER_ROWS)
+        self._layout = layout = find_layout(lines, options)
         super().__init__(layout.columns.header, options)
+        blocks, lines = _start_of(blocks, self.columns.sample_size + 2 * HEADER_ROWS)
         self.rows_above_header, self._first_lines = layout.rows_above_header, lines[layout.lines_before_rows :]
-        self._blocks = _without_start(chain(start, blocks), sum(map(len, lines[: layout.lines_before_rows])))
+        self._blocks = _without_start(blocks, sum(map(len, lines[: layout.lines_before_rows])))
 
     def batches(self) -> Iterator[Batch]:
         lines_read, held = self._layout.lines_before_rows, list[Batch]()

@@ -72,7 +72,7 @@ def _cut(pending: bytes, chunk: bytes) -> int:
     return end
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #ffb9d9dc
-BLOCK_SIZE, MAX_LINE = 2**20, 16 * 2**20
+BLOCK_SIZE, MAX_LINE = 2 * 2**20, 16 * 2**20
 
 
 def line_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -156,7 +156,7 @@ def attempts(blocks: Iterable[bytes], fast: Callable[[bytes], tuple[Batch, int]]
     with ThreadPoolExecutor(workers) as pool:
         for block in blocks:
             ahead.append((block, pool.submit(attempt, block)))
-            if len(ahead) > workers + 1:
+            if len(ahead) > workers:
                 yield ahead.popleft()
         yield from ahead
     pa.system_memory_pool().release_unused()  # or what the workers freed would add to the peak of judging
