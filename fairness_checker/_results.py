@@ -275,7 +275,7 @@ class Adjusted(Result):
     ratio: float = about("The least ratio of two groups' TPRs, within the strata that they share.")
     ratio_interval: _Interval | None = about("Its interval; null with weights or ids.")
     ratio_range: _Interval | None = about(
-        "Its least and greatest value over the dropped rows, if they differ from the others.", default=None
+        "Its values at the extreme fillings of the dropped rows, if those differ from the others.", default=None
     )
     evidence: Evidence = about(
         "What the interval says of the threshold. It is `inconclusive` if the range crosses that, and in place of "

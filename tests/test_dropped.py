@@ -235,15 +235,13 @@ def test_a_gap_to_the_reference_must_outlast_the_dropped_rows(approved, said):
     assert said in words(audit(rows, reference="a"))
 
 
-@pytest.mark.parametrize(
-    ("declined", "low", "evidence"), [(400, 0.29 / 0.65, "inconclusive"), (20, 0.575 / 0.65, "pass")]
-)
+@pytest.mark.parametrize(("declined", "low", "evidence"), [(400, 0.2885, "inconclusive"), (20, 0.8790, "pass")])
 def test_the_adjusted_ratio_must_outlast_the_dropped_rows(declined, low, evidence):
     products = {"card": counted(a=(90, 10), b=(810, 90)), "loan": counted(a=(360, 540), b=(40, 60))}
     rows = [(*row, name) for name, each in products.items() for row in each] + [("a", 0, None, declined, "card")]
     report = audit(rows, more=["product"], adjust_for="product")
     adjusted = report.attribute().adjusted
-    assert (adjusted.ratio_range, adjusted.evidence) == (pytest.approx((low, 1)), evidence)
+    assert (adjusted.ratio_range, adjusted.evidence) == (pytest.approx((low, 1), abs=1e-4), evidence)
     assert ("the mix explains the gap" in words(report), "improve the data" in words(report)) == (
         evidence == "pass",
         evidence != "pass",
@@ -292,3 +290,33 @@ def test_outcomes_that_look_too_perfect_are_not_sure_in_the_table_of_slices():
         columns=["site", "group", "tp", "fn", "fp", "tn"],
     )
     assert "PASS 1.00 as recorded" in words(run_audit(sites, by="site"))
+
+
+@pytest.mark.parametrize(
+    ("more", "low"),
+    [
+        ([("a", 1, 1, 900, "loan"), ("a", 0, 1, 100, "loan"), ("b", 0, None, 1000, "loan")], 0.5),
+        ([("a", 1, 1, 100, "loan"), ("a", 0, 1, 900, "loan"), ("b", 1, None, 1000, "loan")], 0.5 / 0.95),
+        ([("b", 0, None, 600, None)], 900 / 1600 / 0.9),
+        ([("c", 0, None, 600, "card")], 0),
+    ],
+)
+def test_dropped_rows_count_where_nobody_of_their_group_was_counted(more, low):
+    rows = [(*row, "card") for row in counted(a=(900, 100), b=(900, 100))] + more
+    rows += [("a", 0, 0, 500, "card"), ("b", 0, 0, 500, "card")]
+    adjusted = audit(rows, more=["product"], adjust_for="product").attribute().adjusted
+    assert (adjusted.ratio_range[0], adjusted.evidence) == (pytest.approx(low), "inconclusive")
+
+
+@pytest.mark.parametrize(("declined", "disagree"), [(100, True), (600, False)])
+def test_a_stratum_is_reversed_only_if_its_dropped_rows_leave_it_so(declined, disagree):
+    products = {"card": counted(a=(900, 100), b=(600, 400)), "loan": counted(a=(400, 600), b=(900, 100))}
+    rows = [(*row, name) for name, each in products.items() for row in each] + [("a", 0, None, declined, "card")]
+    assert ("The strata disagree" in words(audit(rows, more=["product"], adjust_for="product"))) == disagree
+
+
+def test_rows_without_a_slice_could_reverse_a_change_between_models():
+    rows = [("a", 1, 1, 500, 1), ("b", 1, 1, 300, 1), ("b", 1, 1, 50, 0), ("b", 0, 1, 50, 0)]
+    rows = [*((*row, "Jan") for row in rows), ("b", 0, 1, 300, 1, None)]
+    text = words(audit(rows, more=["old", "month"], by="month", prediction_col=["old", "prediction"]))
+    assert "could reverse the change in 'b'" in text and "urely better off" not in text

@@ -212,6 +212,8 @@ def test_blocks_are_noticed_in_an_index_and_in_strata():
     table["fn"] = 100 - table.tp
     with pytest.raises(InputError, match="total the same under each value of column 'cutoff'"):
         count_outcomes(table.set_index("cutoff"))
+    with pytest.raises(InputError, match=r"'cutoff' from the index, call reset_index\(\)"):
+        run_audit(table.set_index("cutoff"), by="cutoff")
     with pytest.warns(
         FairnessWarning, match="as many actual positives and negatives under each value of column 'cutoff'"
     ):

@@ -89,6 +89,7 @@ def test_the_same_people_in_another_file_are_refused_as_in_one(write):
     ]
     with pytest.raises(InputError, match="total the same under each value of column 'cutoff'"):
         count_outcomes(paths)
+    assert count_outcomes(paths, ignore_col="cutoff")["F"].tp == 100
     paths[1].write_text(paths[1].read_text().replace("90,10", "91,10"))
     with pytest.warns(FairnessWarning, match="Summed the rows of each group over column 'cutoff'"):
         assert count_outcomes(paths)["F"].tp == 101
@@ -115,6 +116,8 @@ def test_a_file_with_other_words_for_its_labels_is_not_taken_as_all_negative(wri
         count_outcomes([words, write(HEADER + "1,1,a\n0,1,a\n", "feb.csv")], positive_prediction="approve")
     tally = count_outcomes([words, write(HEADER + "Deny,1,a\n", "mar.csv")], positive_prediction="approve")
     assert (tally["a"].tp, tally["a"].fn) == (1, 2)
+    with pytest.warns(FairnessWarning, match=r"apr\.csv: No row has the positive.*'accept'"):
+        count_outcomes([words, write(HEADER + "deny,1,a\naccept,1,a\n", "apr.csv")], positive_prediction="approve")
 
 
 def test_the_parts_of_a_parquet_folder_are_named(run, write):
@@ -127,3 +130,9 @@ def test_the_parts_of_a_parquet_folder_are_named(run, write):
     report = json.loads(run("audit", "--file", first.parent, "--format", "json").stdout)
     assert [each["path"] for each in report["files"]] == [str(second), str(first)]
     assert "have the same content" in report["warnings"][0]
+
+
+def test_a_column_that_does_not_name_the_file_is_not_blamed(write):
+    first = write(",group,tp,fn,fp,tn,tpr,note\n0,F,1,1,1,1,0.5,late\n1,M,1,3,1,1,0.25,late\n", "jan.csv")
+    second = write(",group,tp,fn,fp,tn,tpr\n0,F,3,1,1,1,0.75\n1,M,1,4,1,1,0.2\n", "feb.csv")
+    assert count_outcomes([first, second])["F"].tp == 4

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._core.messages import quoted
+from .._core.messages import listing, quoted
 from .._core.options import ReadOptions, TableOptions
 from .._core.values import cell_text
 from .amounts import missing_numbers, summable_range
@@ -235,8 +235,13 @@ class FrameTable(Engine):
 
     def __init__(self, native: object, options: ReadOptions) -> None:
         header, self._frame = _numbered(native)
-        super().__init__(header, options)
         self._index = _named_levels(native)
+        try:
+            super().__init__(header, options)
+        except InputError as error:
+            if self._index:
+                error.args = (f"{error} To read {listing(self._index)} from the index, call reset_index() first.",)
+            raise
         self.columns = Columns([*header, *self._index], self.columns.wanted)
         self._names = [f"c{column.place}" for column in self.columns.wanted]
         for column, dtype in zip(

@@ -6,14 +6,15 @@
 __all__ = ['check_strata', 'adjusted_ratio']
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #fe7aac02
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from operator import attrgetter
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from .._cells import Cells
-from .._core.confusion import amount_in
+from .._core.confusion import Confusion, amount_in
 from .._core.findings import Finding
 from .._core.limits import Floats, Interval, alpha_of, limits_of, ratio_limit, sample_of_counts
 from .._core.messages import option, quoted
@@ -21,12 +22,12 @@ from .._core.names import in_order, slice_name
 from .._core.options import Rules
 from .._core.rule import Comparison
 from .apart import surely_under, wilson
-from .dropped import rate_ranges, suspect_rows
+from .dropped import at_most, dropped_by_group, suspect_rows
 from .gates import evidence_of
 from .._results import Adjusted, Stratum
 from ..counts import Tally
 from ..errors import InputError
-from ..provenance import DroppedRows, Provenance
+from ..provenance import Provenance
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #ddb3b42d
 _MOST_GROUPS, _MOST_CELLS = 300, 50_000
@@ -42,19 +43,25 @@ def check_strata(part: Cells) -> None:
         )
 
 
-def _strata(part: Cells, opportunity: Comparison) -> dict[str, Tally]:
-    """The groups of `opportunity` within each stratum, with its dropped rows."""
+def _strata(part: Cells, opportunity: Comparison) -> dict[str | None, Tally]:
+    """The groups of `opportunity` within each stratum, with its dropped rows. Those of no stratum are under None."""
     cells = (cell._replace(group=cell.group and (part.tally.find(cell.group) or cell.group)) for cell in part.cells)
-    kept = [cell for cell in cells if cell.stratum and (cell.lacks or cell.group in opportunity.counts)]
-    found = replace(part, cells=kept, record=Provenance()).split(attrgetter("stratum"))
-    return {slice_name(values): found[values].tally for values in in_order(found)}
+    kept = [cell for cell in cells if cell.lacks or (cell.stratum and cell.group in opportunity.counts)]
+    found = replace(part, cells=kept, record=Provenance()).split(lambda cell: cell.stratum or None)
+    named: dict[str | None, Tally] = {
+        slice_name(values): found[values].tally for values in in_order(list(filter(None, found)))
+    }
+    return {None: found[None].tally if None in found else Tally(), **named}
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #b7420f8e
-def _adjusted_rates(rates: Floats, totals: Floats) -> tuple[Floats, Floats]:
-    """At [i, j], group i's rate and effective size when it is compared with group j; a size of 0 if they cannot be."""
+def _adjusted_rates(rates: Floats, totals: Floats, others: Floats) -> tuple[Floats, Floats]:
+    """At [i, j], group i's rate and effective size when it is compared with group j; a size of 0 if they cannot be.
+
+    Group i has its `totals` in the strata, and group j its `others`.
+    """
     adjusted, sizes = np.zeros((2, len(rates), len(rates)))
     for i, own in enumerate(totals):
-        share = np.divide(totals, own + totals, out=np.zeros_like(totals), where=totals > 0)  # w / n
+        share = np.divide(others, own + others, out=np.zeros_like(others), where=others > 0)  # w / n
         weight = share @ own
         weight[i] = 0
         np.divide(share @ (own * rates[i]), weight, out=adjusted[i], where=weight > 0)
@@ -94,14 +101,34 @@ def _gap_is_unmatched(opportunity: Comparison, rates: Floats, totals: Floats) ->
     return bool(lowest > (float(opportunity.ratio) + 0.05) * highest or not highest) and bool(opportunity.gap)
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #b8d6a3eb
-def _range(
-    opportunity: Comparison, strata: Sequence[tuple[Tally, Sequence[DroppedRows]]], totals: Floats
-) -> tuple[float, float]:
-    """The least and the greatest adjusted ratio that the dropped rows of the `strata` allow."""
-    ranges = [rate_ranges(tally, opportunity.rate, dropped) for tally, dropped in strata]
-    ends = np.array([[each.get(name, (0, 0)) for each in ranges] for name in opportunity.counts], float)
-    (low, sizes), (high, _) = (_adjusted_rates(ends[..., end], totals) for end in (0, 1))
-    return float(_ratios(low, high, sizes).min()), float(_ratios(high, low, sizes).min())
+class _Filled(NamedTuple):
+    """The rates and totals of each group in each stratum, with the dropped rows added in one way."""
+
+    rates: Floats
+    totals: Floats
+
+
+def _filled(
+    part: Cells, opportunity: Comparison, strata: Mapping[str | None, Tally], dropped: Finding | None
+) -> tuple[_Filled, _Filled]:
+    """The named `strata` with the suspect rows as misses, and with them as hits."""
+    rate, anywhere = opportunity.rate, suspect_rows(dropped, strata[None], part.unplaced)
+    everyone = dropped_by_group(part.tally, suspect_rows(dropped, part.tally, part.unplaced))
+    names = [*opportunity.counts, *(name for name in everyone if not rate.counts(part.tally.get(name, Confusion()))[1])]
+    amounts = np.zeros((2, 2, len(names), len(strata) - 1))  # counted and dropped, hits and misses
+    for column, tally in enumerate(strata[name] for name in strata if name is not None):
+        rows = dropped_by_group(part.tally, [*suspect_rows(dropped, tally), *anywhere])
+        for (row, name), (kind, corners) in product(enumerate(names), enumerate((rate.hit_corners, rate.miss_corners))):
+            more = at_most(rows.get(name, ()), corners, part.weighted)
+            amounts[:, kind, row, column] = amount_in(tally.get(name, Confusion()), corners), min(more, 1e120)
+    (hits, misses), (more_hits, more_misses) = amounts
+    low, high = ((hits, hits + misses + more_misses), (hits + more_hits, hits + misses + more_hits))
+    return _Filled(low[0] / np.maximum(low[1], 1e-300), low[1]), _Filled(high[0] / np.maximum(high[1], 1e-300), high[1])
+
+
+def _least_ratio(own: _Filled, other: _Filled) -> float:
+    (rates, sizes), (others, _) = _adjusted_rates(*own, other.totals), _adjusted_rates(*other, own.totals)
+    return min(1.0, float(_ratios(rates, others, sizes).min()))
 
 # %% ../../nbs/api/judging/06_adjusted.ipynb #61a87f2b
 def adjusted_ratio(
@@ -109,13 +136,13 @@ def adjusted_ratio(
 ) -> Adjusted | None:
     """The ratio within the strata of `part`, or None if no two groups share one."""
     tallies, names, rate = _strata(part, opportunity), list(opportunity.counts), opportunity.rate
-    strata = {name: each for name, tally in tallies.items() if (each := Comparison(tally, rate)).counts}
+    strata = {name: each for name, tally in tallies.items() if name and (each := Comparison(tally, rate)).counts}
     rates, totals = np.zeros((2, len(names), len(strata)))
     for column, each in enumerate(strata.values()):
         for name, group in each.groups.items():
             at = names.index(name), column
             rates[at], totals[at] = each.values[name], amount_in(group, rate.hit_corners + rate.miss_corners)
-    adjusted, sizes = _adjusted_rates(rates, totals)
+    adjusted, sizes = _adjusted_rates(rates, totals, totals)
     if not sizes.any():
         return None
     ratios = _ratios(adjusted, adjusted, sizes)
@@ -123,14 +150,19 @@ def adjusted_ratio(
     alpha = alpha_of(rules.confidence)
     interval = _interval(adjusted, sizes, alpha) if part.is_plain else None
     evidence, unmatched_gap = evidence_of(interval, rules.threshold), _gap_is_unmatched(opportunity, rates, totals)
-    suspect = [(tallies[name], suspect_rows(dropped, tallies[name], part.unplaced)) for name in strata]
-    span = _range(opportunity, suspect, totals) if any(rows for _, rows in suspect) else None
-    if (unmatched_gap and evidence == "pass") or (span and evidence_of(span, rules.threshold) != evidence):
-        evidence = "inconclusive"
+    span = None
     behind_in, reversed_in = (
         [] if opportunity.by_id else list(_behind_in(strata, names[one], names[other], alpha))
         for one, other in ((low, high), (high, low))
     )
+    if suspect_rows(dropped, part.tally, part.unplaced):
+        worst, best = _filled(part, opportunity, tallies, dropped)
+        ends = float(ratios[low, high]), _least_ratio(worst, best), _least_ratio(best, worst)
+        span, place = (min(ends), max(ends)), {name: column for column, name in enumerate(filter(None, tallies))}
+        behind_in = [name for name in behind_in if best.rates[low, place[name]] < worst.rates[high, place[name]]]
+        reversed_in = [name for name in reversed_in if best.rates[high, place[name]] < worst.rates[low, place[name]]]
+    if (unmatched_gap and evidence == "pass") or (span and evidence_of(span, rules.threshold) != evidence):
+        evidence = "inconclusive"
     matched = sum(total for each in strata.values() if len(each.counts) > 1 for _, total in each.counts.values())
     shares = dict(zip(names, totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-300), strict=True))
     return Adjusted(

@@ -14,7 +14,7 @@ from operator import attrgetter
 from statistics import NormalDist
 from typing import Any, cast
 
-from .._cells import Cells
+from .._cells import Cells, cells_of
 from .._core.confusion import CORNERS, LABELS, Confusion, amount_in
 from .._core.findings import Finding, finding
 from .._core.options import Policy
@@ -74,7 +74,11 @@ def unpaired(part: Cells) -> int:
 def _could_move(part: Cells, rate: Rate, gain: bool) -> Counter[str | None]:
     """The most people of each group, or of none, who are not paired and could be gained, or else lost."""
     (hit, outcome), people = LABELS[CORNERS.index(rate.hit_corners[0])], Counter[Any]()
-    for cell in (cell for cell in part.cells if cell.lacks or cell.first is None):
+    unplaced = cells_of(part.unplaced, part.attribute).cells if part.unplaced is not None else []
+    for cell in [
+        *(cell for cell in part.cells if cell.lacks or cell.first is None),
+        *(cell for cell in unplaced if cell.lacks),
+    ]:
         if cell.outcome in (None, outcome) and cell.decision != (hit != gain) and cell.first != (hit == gain):
             name = cell.group and (part.tally.find(cell.group) or cell.group)
             people[name] += 10**18 if cell.is_unsized else cell.people

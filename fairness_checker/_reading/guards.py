@@ -248,7 +248,7 @@ class _FirstRows(Table):
     """The first rows of several files that have the same columns in the same roles."""
 
     def __init__(self, files: Sequence[Mapping[str, Sequence[str]]], options: ReadOptions) -> None:
-        super().__init__(list(dict.fromkeys(chain(*files))), options)
+        super().__init__([name for name in files[0] if all(name in file for file in files)], options)
         self._files = files
 
     def batches(self) -> Iterator[Batch]:
@@ -256,7 +256,7 @@ class _FirstRows(Table):
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         for file in self._files:
-            yield from zip(*(file.get(name, repeat("")) for name in self.columns.header), strict=False)
+            yield from zip(*(file[name] for name in self.columns.header), strict=True)
 
 # %% ../../nbs/api/reading/03_guards.ipynb #23e09088
 class FileGuard:
@@ -271,12 +271,14 @@ class FileGuard:
     def add(self, name: str, table: Table) -> None:
         """Keep the first rows of the file `name`, if they could show anything."""
         columns, roles = table.columns, [column.role for column in table.columns.wanted]
-        unused = list(columns.unused)[:20] if columns.holds_counts else _named_like(_PERSON, _unused(table))
+        unused = list(columns.unused) if columns.holds_counts else _named_like(_PERSON, _unused(table))
         if (unused or columns.holds_counts) and self._room > 0 and self._roles in ([], roles):
-            names = columns.header
-            first, places = _first_columns(table), [*unused, *(column.place for column in columns.wanted)]
-            self._files[name] = {self._spelled.setdefault(folded(names[at]), names[at]): first[at] for at in places}
-            self._roles, self._room = roles, self._room - len(first[0])
+            names, first = columns.header, _first_columns(table)
+            kept = [at for at in unused if not columns.holds_counts or len(set(first[at])) == 1]
+            places = [*kept, *(column.place for column in columns.wanted)]
+            if first[0]:
+                self._files[name] = {self._spelled.setdefault(folded(names[at]), names[at]): first[at] for at in places}
+                self._roles, self._room = roles, self._room - len(first[0])
 
     def findings(self, options: ReadOptions, record: Provenance) -> Iterator[Finding]:
         """What the files show together. Raises where they would plainly count people twice."""
@@ -287,6 +289,10 @@ class FileGuard:
         if table.columns.holds_counts:
             yield from _counted_twice(table, record)
             names = [name for name, file in self._files.items() for _ in next(iter(file.values()))]
-            rows = _count_rows(table, _first_columns(table), record)
-            if len(rows) == len(names) and is_stacked(rows, names):
+            first, places = (
+                _first_columns(table),
+                [*table.columns.unused, *(each.place for each in table.columns.of("adjust_for"))],
+            )
+            rows, is_named = _count_rows(table, first, record), any(len(set(first[at])) > 1 for at in places)
+            if not is_named and len(rows) == len(names) and is_stacked(rows, names):
                 yield finding("same_in_each_file")

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain
+from itertools import chain, product
 from typing import Any, Protocol, runtime_checkable
 
 from .._cells import Cells, Reading, cells_of, never_positive, require_people
@@ -170,16 +170,17 @@ def _together(readings: Sequence[Reading], name: str) -> Reading:
     )
 
 # %% ../../nbs/api/reading/05_sources.ipynb #f9c3cf45
-def _refuse_other_labels(readings: Sequence[Reading]) -> None:
-    for tables in zip(*(each.tables for each in readings), strict=True):
-        for role in ("prediction", "actual"):
-            mappings = [getattr(each.record, f"{role}s") or LabelMapping() for each in tables]
-            known = {label_key(value) for each in mappings if each.positive for value in each.negative}
-            for reading, table, labels in zip(readings, tables, mappings, strict=True):
-                lacks = labels.named and not labels.positive
-                if lacks and known and not known.issuperset(map(label_key, labels.negative)):
+def _other_labels(readings: Sequence[Reading]) -> Iterator[Finding]:
+    for tables, role in product(zip(*(each.tables for each in readings), strict=True), ("prediction", "actual")):
+        mappings = [getattr(each.record, f"{role}s") or LabelMapping() for each in tables]
+        known = {label_key(value) for each in mappings if each.positive for value in each.negative}
+        for reading, table, labels in zip(readings, tables, mappings, strict=True):
+            own = [value for value in labels.negative if label_key(value) not in known]
+            if known and own and labels.named and not labels.positive:
+                if len(own) == len(labels.negative) and len(set(map(label_key, own))) > 1:
                     with errors_prefixed_with(reading.name):
                         raise never_positive(table.record, role, labels)
+                yield finding("other_labels", role=role, values=own, keyword=f"positive_{role}", files=[reading.name])
 
 # %% ../../nbs/api/reading/05_sources.ipynb #496783c2
 def _files_of(paths: Sequence[str]) -> tuple[list[str], list[Finding]]:
@@ -199,7 +200,7 @@ def read(source: object, options: ReadOptions, *, hashed: bool = False, summed: 
     sources: Sequence[object] = files
     people, across = People(), FileGuard() if files[1:] else None
     readings = [_read_one(each, options, hashed, summed, people, across) for each in sources or [source]]
-    _refuse_other_labels(readings)
+    skipped += _other_labels(readings)
     with errors_prefixed_with(name := name_of(source)):
         reading = _together(readings, name)
         if keyword := _not_applied(options, reading.options):

@@ -113,7 +113,7 @@ def _how_sure_within(entry: AttributeAudit, adjusted: Adjusted, threshold: float
     if adjusted.evidence != "inconclusive":
         yield f"{'On average' if adjusted.reversed_in else 'Compared like that'}, it would surely {adjusted.evidence}."
     elif adjusted.ratio_range and adjusted.ratio_range[0] < threshold <= adjusted.ratio_range[1]:
-        low, high = (ratio_text(min(1, end), threshold, 2) for end in adjusted.ratio_range)
+        low, high = (ratio_text(end, threshold, 2) for end in adjusted.ratio_range)
         yield f"With the dropped rows, it may be anywhere from {low} to {high}."
     elif not adjusted.ratio_interval:
         yield NO_INTERVAL

@@ -85,6 +85,8 @@ _ABOUT_THE_TABLE: dict[str, _Wording] = {
     "linked_parts": "Skipped {paths!l}, which leads to rows that are already counted.",
     "rows_above_header": lambda found: f"Skipped {counted(found.figures['rows'], 'filled row')} above the header.",
     "positive_never_seen": "No row has the positive {role} value {values!l}. Check the spelling.",
+    "other_labels": "No row has the positive {role} value, and no file that does has {values!l}. Counted that as "
+    "negative; if it is positive, add it with {keyword!o}.",
     "resembles_positive": "Counted the {role} value {values!l} as negative, although it resembles a positive value. "
     "If it is positive, add it with {keyword!o}.",
     "dropped": _dropped,
