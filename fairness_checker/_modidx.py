@@ -759,6 +759,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                   'fairness_checker/_formats/parquet.py'),
                                                    'fairness_checker._formats.parquet._filled_or_not': ( 'api/formats/parquet.html#_filled_or_not',
                                                                                                          'fairness_checker/_formats/parquet.py'),
+                                                   'fairness_checker._formats.parquet._one_ahead': ( 'api/formats/parquet.html#_one_ahead',
+                                                                                                     'fairness_checker/_formats/parquet.py'),
                                                    'fairness_checker._formats.parquet._opened': ( 'api/formats/parquet.html#_opened',
                                                                                                   'fairness_checker/_formats/parquet.py'),
                                                    'fairness_checker._formats.parquet._stream': ( 'api/formats/parquet.html#_stream',

@@ -165,3 +165,11 @@ def test_groups_keep_their_names_across_row_groups(write, dictionary, kind, low,
     table = pa.table({"group": groups, "prediction": [1, 1, 0, 1, 0, 0, 1], "actual": [1] * 7})
     pq.write_table(table, path := write(""), row_group_size=2, use_dictionary=dictionary)
     assert count_outcomes(path) == {str(low): Confusion(tp=2), str(high): Confusion(tp=2, fn=3)}
+
+
+def test_blank_rows_are_found_in_a_later_batch(write):
+    people = pd.concat([frame()] * 16_000, ignore_index=True)
+    tally = count_outcomes(
+        write(people.reindex([*range(140_000), -1, *range(140_000, 144_000), -2]).to_parquet(index=False))
+    )
+    assert (tally.rows, tally["north"].tp, tally["south"].fn) == (144_000, 32_000, 32_000)

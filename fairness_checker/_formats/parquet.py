@@ -6,8 +6,9 @@
 __all__ = ['Source', 'ParquetTable']
 
 # %% ../../nbs/api/formats/08_parquet.ipynb #d45ad2e5
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -47,7 +48,7 @@ def _opened(source: Source, dictionaries: Sequence[str] = ()) -> Iterator[pq.Par
             raise InputError("the Parquet data is damaged or cut short. Write or download it again.") from error
 
 
-def _stream(file: pq.ParquetFile, names: Sequence[str] | None, size: int = 2**16) -> Iterator[pa.RecordBatch]:
+def _stream(file: pq.ParquetFile, names: Sequence[str] | None, size: int = 2**17) -> Iterator[pa.RecordBatch]:
     yield from file.iter_batches(size, columns=names, use_threads=False)
 
 # %% ../../nbs/api/formats/08_parquet.ipynb #0671597a
@@ -88,7 +89,7 @@ def _blank_rows(file: pq.ParquetFile) -> NDArray[np.bool_]:
     return np.concatenate(masks)
 
 
-def _batches(source: Source, stored: Sequence[str], columns: Columns) -> Iterator[Batch]:
+def _batches(source: Source, stored: Sequence[str], columns: Columns) -> Generator[Batch, None, None]:
     """The rows of a part whose own columns are `stored`."""
     names = {}
     for column in columns.wanted:
@@ -105,6 +106,14 @@ def _batches(source: Source, stored: Sequence[str], columns: Columns) -> Iterato
             yield batch
         if start != file.metadata.num_rows:
             raise OSError("the pages hold fewer rows than the footer says")
+
+# %% ../../nbs/api/formats/08_parquet.ipynb #c24e447c
+def _one_ahead(batches: Generator[Batch, None, None]) -> Iterator[Batch]:
+    with closing(batches), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 # %% ../../nbs/api/formats/08_parquet.ipynb #51536649
 class ParquetTable(Table):
@@ -139,7 +148,7 @@ class ParquetTable(Table):
 
     def batches(self) -> Iterator[Batch]:
         for source, stored in zip(self._sources, self._stored, strict=True):
-            yield from _batches(source, stored, self.columns)
+            yield from _one_ahead(_batches(source, stored, self.columns))
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         return list(islice(self._whole_rows(), self.columns.sample_size))

@@ -57,8 +57,7 @@ class Vocabulary:
     def __init__(self, column: Column, watch: Watch) -> None:
         self._watch = partial(watch, column)
         self._filled: list[str] = []
-        self._of_text: dict[str, int] = {}
-        self._of_value: dict[object, int] = {}
+        self._of_value: dict[object, int] = {}  # a text is a value too
 
     @property
     def texts(self) -> list[str | None]:
@@ -68,11 +67,11 @@ class Vocabulary:
     def _learn(self, value: object) -> int:
         if (text := cell_text(value)) is None:
             return 0
-        if text not in self._of_text:
+        if text not in self._of_value:
             self._filled.append(text)
-            self._of_text[text] = len(self._filled)
+            self._of_value[text] = len(self._filled)
             self._watch(self._filled)
-        return self._of_value.setdefault(value, self._of_text[text])
+        return self._of_value.setdefault(value, self._of_value[text])
 
     def numbers(self, values: Sequence[object]) -> Codes:
         """The number of each of `values`."""

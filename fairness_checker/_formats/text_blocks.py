@@ -72,7 +72,7 @@ def _cut(pending: bytes, chunk: bytes) -> int:
     return end
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #ffb9d9dc
-BLOCK_SIZE, MAX_LINE = 2 * 2**20, 16 * 2**20
+BLOCK_SIZE, MAX_LINE = 7 * 2**18, 16 * 2**20
 
 
 def line_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
