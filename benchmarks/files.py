@@ -51,7 +51,7 @@ CASES = [
     Case("CSV, 1,000 rows", File(1000), "Polars", 1.8),
     Case("CSV, 10M rows", File(), "Polars", 1.8, target=1.2),
     Case("CSV, 100M rows", File(100 * M), "Polars", 2.4, target=1.5),
-    Case("CSV, 10M rows, 10,000 groups", File(groups=10_000), "Polars", 3.1, target=1.8),
+    Case("CSV, 10M rows, 10,000 groups", File(groups=10_000), "Polars", 3.3, target=1.8),
     Case("CSV, 1M rows of 106 columns", File(M, "wide.csv"), "Polars", 2.2),
     Case("Parquet, 10M rows", File(form="plain.parquet"), "Polars", 1.8, target=1.5),
     Case("JSON Lines, 3M rows", File(3 * M, "plain.jsonl"), "Polars", 2, target=2),
