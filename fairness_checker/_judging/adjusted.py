@@ -122,8 +122,11 @@ def _filled(
             more = at_most(rows.get(name, ()), corners, part.weighted)
             amounts[:, kind, row, column] = amount_in(tally.get(name, Confusion()), corners), min(more, 1e120)
     (hits, misses), (more_hits, more_misses) = amounts
-    low, high = ((hits, hits + misses + more_misses), (hits + more_hits, hits + misses + more_hits))
-    return _Filled(low[0] / np.maximum(low[1], 1e-300), low[1]), _Filled(high[0] / np.maximum(high[1], 1e-300), high[1])
+    with_misses, with_hits = hits + misses + more_misses, hits + misses + more_hits
+    return (
+        _Filled(hits / np.maximum(with_misses, 1e-300), with_misses),
+        _Filled((hits + more_hits) / np.maximum(with_hits, 1e-300), with_hits),
+    )
 
 
 def _least_ratio(own: _Filled, other: _Filled) -> float:
