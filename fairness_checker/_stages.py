@@ -22,12 +22,14 @@ from ._reading.other_readings import doubtful, read_every_way
 from ._reading.policy_file import read_baseline
 from ._reports.doubt_words import refusal, settled_lines
 from ._reports.findings import DROPPED_MATTER, notes_for, warnings_for
-from ._results import Audit, FairnessReport, Proposal
+from ._results.audit import Audit
+from ._results.repair import Proposal
+from ._results.single_check import FairnessReport
 from .counts import Tally
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from fairness_checker._monitor_results import Monitoring
+    from fairness_checker._results.monitor import Monitoring
 from .provenance import Provenance
 
 # %% ../nbs/api/06_stages.ipynb #2add28c7

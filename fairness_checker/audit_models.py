@@ -10,32 +10,25 @@ __all__ = ['Summary', 'AuditReport', 'AuditSettings', 'SignedGap', 'GroupAudit',
 # %% ../nbs/api/08_audit_models.ipynb #e5431c0a
 from typing import TYPE_CHECKING
 
-from ._core.findings import Finding as Finding
+from ._core.findings import Finding
 from ._core.messages import table_html
-from ._core.options import Policy
-from ._core.options import Waiver as Waiver
+from ._core.options import Policy, Waiver
 from ._reports.audit_words import phrases_of
 from ._reports.layouts import to_markdown
 from ._reports.narration import failure_message
 from ._reports.public_page import COLUMNS, public_csv, public_page
-from ._results import Adjusted as Adjusted
-from ._results import AttributeAudit as AttributeAudit
-from ._results import Audit
-from ._results import AuditSettings as AuditSettings
-from ._results import BaselineComparison as BaselineComparison
-from ._results import BaselineRecord as BaselineRecord
-from ._results import EqualizedOdds as EqualizedOdds
-from ._results import EqualOpportunity as EqualOpportunity
-from ._results import Gate as Gate
-from ._results import GroupAudit as GroupAudit
-from ._results import GroupChange as GroupChange
-from ._results import ModelChange as ModelChange
-from ._results import NotJudged as NotJudged
-from ._results import PairedChange as PairedChange
-from ._results import RateGap as RateGap
-from ._results import SignedGap as SignedGap
-from ._results import SourceFile as SourceFile
-from ._results import Stratum as Stratum
+from ._results.audit import Audit, AuditSettings, BaselineRecord, SourceFile
+from fairness_checker._results.comparisons import (
+    Adjusted,
+    BaselineComparison,
+    EqualizedOdds,
+    EqualOpportunity,
+    GroupChange,
+    RateGap,
+    Stratum,
+)
+from ._results.entries import AttributeAudit, Gate, NotJudged
+from ._results.groups import GroupAudit, ModelChange, PairedChange, SignedGap
 
 # %% ../nbs/api/08_audit_models.ipynb #a6c51fc9
 if TYPE_CHECKING:

@@ -22,8 +22,8 @@ from ._formats.arrays import check_indexes
 from ._reading.other_readings import with_doubts
 from ._reading.sources import read_people
 from ._reports.findings import warnings_for
-from ._results import FairnessReport as FairnessReport
-from ._results import GroupMetric as GroupMetric
+from ._results.single_check import FairnessReport as FairnessReport
+from ._results.single_check import GroupMetric as GroupMetric
 from ._stages import warn_of_doubts
 from .counts import Tally
 

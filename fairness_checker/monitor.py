@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Literal
 
 from ._core.messages import quoted
 from ._core.options import Assumption, MonitorSettings, unset
-from ._monitor_results import Alarm as Alarm
-from ._monitor_results import Monitoring
 from ._reading.policy_file import settings_as
 from ._reports.layouts import to_junit, to_markdown, to_text
 from ._reports.monitor_words import document, screen, suites
 from ._reports.numbers import strict_json
+from ._results.monitor import Alarm as Alarm
+from ._results.monitor import Monitoring
 from ._stages import monitor
 from .errors import InputError
 

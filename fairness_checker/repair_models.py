@@ -21,8 +21,8 @@ from ._formats.arrays import lined_up
 from ._formats.columns import Column
 from ._formats.table import Coded
 from ._reading.meanings import read_labels
-from ._results import GroupRepair as GroupRepair
-from ._results import Proposal
+from ._results.repair import GroupRepair as GroupRepair
+from ._results.repair import Proposal
 from .errors import InputError
 
 # %% ../nbs/api/09_repair_models.ipynb #ef960d60

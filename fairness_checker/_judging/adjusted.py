@@ -34,7 +34,7 @@ from .._core.rule import Comparison
 from .._core.values import folded
 from .claims import Standard
 from .dropped import compare_rate
-from .._results import Adjusted, Mix, Stratum
+from .._results.comparisons import Adjusted, Mix, Stratum
 from ..counts import Tally
 from ..errors import InputError
 from ..provenance import DroppedRows, Provenance

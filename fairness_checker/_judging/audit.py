@@ -30,14 +30,9 @@ from fairness_checker._judging.gates import (
     waiver_findings,
     worst,
 )
-from fairness_checker._results import (
-    Audit,
-    AuditSettings,
-    BaselineComparison,
-    BaselineRecord,
-    NotJudged,
-    SourceFile,
-)
+from .._results.audit import Audit, AuditSettings, BaselineRecord, SourceFile
+from .._results.comparisons import BaselineComparison
+from .._results.entries import NotJudged
 from ..errors import InputError
 from ..provenance import LabelMapping
 

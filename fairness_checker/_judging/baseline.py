@@ -22,7 +22,9 @@ from .._core.values import folded, label_key
 from .dropped import compare_rate
 from .metric import Compared
 from .missing import missing_from
-from .._results import AttributeAudit, Audit, AuditSettings, BaselineComparison, GroupChange, NotJudged
+from .._results.audit import Audit, AuditSettings
+from .._results.comparisons import BaselineComparison, GroupChange
+from .._results.entries import AttributeAudit, NotJudged
 from ..counts import Tally
 from ..errors import InputError
 from ..provenance import LabelMapping, Provenance

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._core.limits import Interval, shared_tail
-from .._results import Cause, Evidence
+from .._results.base import Cause, Evidence
 
 # %% ../../nbs/api/judging/13_claims.ipynb #90982627
 def evidence_of(interval: Interval | None, line: float) -> Evidence:

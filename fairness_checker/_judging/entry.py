@@ -44,13 +44,9 @@ from .metric import Compared, compare_groups, left_out_findings
 from .models import against_first, unpaired
 from .notes import lacking, notes_on, other_side_findings, unknown_group_findings
 from .open_questions import label_margins, margin_findings, more_data
-from fairness_checker._results import (
-    AttributeAudit,
-    AuditSettings,
-    BaselineComparison,
-    EqualOpportunity,
-    Gate,
-)
+from .._results.audit import AuditSettings
+from .._results.comparisons import BaselineComparison, EqualOpportunity
+from .._results.entries import AttributeAudit, Gate
 from ..counts import Tally
 from ..errors import InputError
 

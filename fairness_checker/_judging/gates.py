@@ -27,15 +27,9 @@ from .._core.options import Policy, Rules, Waiver
 from .._core.rule import Comparison, greatest_gap, larger_gap, ratio_range
 from .._core.values import folded
 from .claims import Claim, Standard
-from fairness_checker._results import (
-    BaselineComparison,
-    EqualizedOdds,
-    EqualOpportunity,
-    Gate,
-    Outcome,
-    RateGap,
-    severity,
-)
+from .._results.base import Outcome, severity
+from .._results.comparisons import BaselineComparison, EqualizedOdds, EqualOpportunity, RateGap
+from .._results.entries import Gate
 
 # %% ../../nbs/api/judging/08_gates.ipynb #940a4582
 def rate_gap(comparison: Comparison, standard: Standard) -> RateGap:

@@ -23,7 +23,7 @@ from fairness_checker._core.limits import (
 from .._core.options import Policy
 from .._core.rule import FPR, SELECTION, TPR, Comparison, Rate
 from .claims import Standard
-from .._results import GroupAudit, SignedGap
+from .._results.groups import GroupAudit, SignedGap
 from ..bootstrap import bootstrap_gaps
 
 # %% ../../nbs/api/judging/03_groups.ipynb #d915f0c0

@@ -20,8 +20,10 @@ from .._core.names import natural, slice_name
 from .._core.options import Rules
 from .._core.rule import Question, Rate
 from .dropped import compare_rate, could_be
-from .._publishable import Like, Line, Publishable, Section
-from .._results import AttributeAudit, Audit, AuditSettings, Evidence, NotJudged
+from .._results.audit import Audit, AuditSettings
+from .._results.base import Evidence
+from .._results.entries import AttributeAudit, NotJudged
+from .._results.publishable import Like, Line, Publishable, Section
 from ..counts import Tally
 from ..errors import InputError
 

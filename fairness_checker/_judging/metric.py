@@ -20,7 +20,7 @@ from .._core.rule import Comparison, Rate, exact, metric_name, ratio_range
 from .dropped import compare_rate, dropped_by_group, with_every_decision
 from .missing import Missing, dropped_finding, groupless_findings, missing_from
 from .notes import lacking, notes_on, unknown_group_findings
-from .._results import FairnessReport, GroupMetric
+from .._results.single_check import FairnessReport, GroupMetric
 from ..counts import Tally
 from ..errors import InputError
 

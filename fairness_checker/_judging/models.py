@@ -23,7 +23,7 @@ from .._core.findings import Finding, finding
 from .._core.rule import Comparison, Rate
 from .claims import Standard
 from .dropped import could_be
-from .._results import ModelChange, PairedChange
+from .._results.groups import ModelChange, PairedChange
 from ..counts import Tally
 from ..provenance import DroppedRows, Provenance
 

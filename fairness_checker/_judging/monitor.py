@@ -44,8 +44,9 @@ from fairness_checker._judging.windows import (
     tail_of,
     window_of,
 )
-from .._monitor_results import Alarm, EndedAlarm, History, Monitoring, MonitorOutcome, Watched, Window
-from .._results import NotJudged, SourceFile
+from .._results.audit import SourceFile
+from .._results.entries import NotJudged
+from .._results.monitor import Alarm, EndedAlarm, History, Monitoring, MonitorOutcome, Watched, Window
 from ..errors import InputError
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #bf9ad8ce

@@ -22,7 +22,7 @@ from .._core.messages import errors_prefixed_with
 from .._core.options import Policy
 from .._core.rule import SMALL, Rate
 from .metric import compare_groups, require_settled
-from .._results import GroupRepair, Proposal
+from .._results.repair import GroupRepair, Proposal
 from ..counts import Tally
 
 # %% ../../nbs/api/judging/09_repair.ipynb #8f9cd379

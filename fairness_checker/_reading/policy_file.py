@@ -46,7 +46,7 @@ from fairness_checker._core.options import (
 from .._core.values import folded
 from .._formats.files import file_errors
 from .sources import name_of
-from .._results import Audit, BaselineRecord
+from .._results.audit import Audit, BaselineRecord
 from ..errors import InputError
 
 # %% ../../nbs/api/reading/06_policy_file.ipynb #e3a256b8

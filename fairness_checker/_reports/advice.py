@@ -23,7 +23,8 @@ from fairness_checker._reports.audit_words import (
 )
 from .findings import DROPPED_MATTER, RECOVER, more_needed, notes_for
 from .numbers import percent
-from .._results import AttributeAudit, Audit
+from .._results.audit import Audit
+from .._results.entries import AttributeAudit
 
 # %% ../../nbs/api/reports/16_advice.ipynb #c46fd4f0
 _STEPS = {

@@ -16,7 +16,10 @@ from .._core.names import slice_name
 from .audit_words import Ranking, called, found_in, label_of, phrases_of
 from .findings import DROPPED_MATTER
 from .numbers import percent, ratio_text
-from .._results import Adjusted, AttributeAudit, Audit, GroupAudit, PairedChange, Stratum
+from .._results.audit import Audit
+from .._results.comparisons import Adjusted, Stratum
+from .._results.entries import AttributeAudit
+from .._results.groups import GroupAudit, PairedChange
 
 # %% ../../nbs/api/reports/04_answers.ipynb #67ce79c8
 _NOT_SURE = {None: "", "chance": ", but the numbers are too small to tell", "dropped_rows": " as recorded"}

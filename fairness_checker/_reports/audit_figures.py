@@ -44,7 +44,10 @@ from fairness_checker._reports.drawing import (
     legend_below,
 )
 from .numbers import as_percent, as_typed
-from .._results import AttributeAudit, Audit, GroupAudit, GroupChange
+from .._results.audit import Audit
+from .._results.comparisons import GroupChange
+from .._results.entries import AttributeAudit
+from .._results.groups import GroupAudit
 from ..errors import InputError
 
 # %% ../../nbs/api/reports/12_audit_figures.ipynb #d132e3d4

@@ -18,15 +18,10 @@ from .._core.names import group_labels, natural, slice_name
 from .._core.rule import FPR, Rate
 from .._core.values import label_key
 from .numbers import percent
-from fairness_checker._results import (
-    AttributeAudit,
-    Audit,
-    AuditSettings,
-    GroupAudit,
-    NotJudged,
-    Outcome,
-    severity,
-)
+from .._results.audit import Audit, AuditSettings
+from .._results.base import Outcome, severity
+from .._results.entries import AttributeAudit, NotJudged
+from .._results.groups import GroupAudit
 from ..provenance import LabelMapping
 
 # %% ../../nbs/api/reports/03_audit_words.ipynb #476a5936

@@ -35,12 +35,9 @@ from fairness_checker._reports.group_tables import (
 from .numbers import rate_form, ratio_text, ratio_with_interval, with_interval
 from .opening import FEW, GATES, comparison_grid, opening
 from .record import caveats, record, rows_record
-from fairness_checker._results import (
-    AttributeAudit,
-    Audit,
-    EqualizedOdds,
-    RateGap,
-)
+from .._results.audit import Audit
+from .._results.comparisons import EqualizedOdds, RateGap
+from .._results.entries import AttributeAudit
 
 # %% ../../nbs/api/reports/09_details.ipynb #284f3e25
 def _pair(entry: AttributeAudit, gap: RateGap | EqualizedOdds) -> str:

@@ -29,7 +29,10 @@ from fairness_checker._reports.numbers import (
     ratio_with_interval,
     with_interval,
 )
-from .._results import Adjusted, AttributeAudit, Audit, BaselineComparison, GroupAudit, PairedChange
+from .._results.audit import Audit
+from .._results.comparisons import Adjusted, BaselineComparison
+from .._results.entries import AttributeAudit
+from .._results.groups import GroupAudit, PairedChange
 
 # %% ../../nbs/api/reports/08_group_tables.ipynb #8667fea5
 _Item = TypeVar("_Item")

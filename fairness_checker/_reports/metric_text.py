@@ -13,7 +13,7 @@ from .._core.messages import aside, counted, joined, printable, rows_of_people
 from .._core.names import group_labels, natural
 from .._core.rule import METRICS, SMALL, TNR, Rate
 from .numbers import aligned, as_typed, rate_form, ratio_text
-from .._results import FairnessReport
+from .._results.single_check import FairnessReport
 from ..counts import Tally
 from ..provenance import LabelMapping, Provenance
 

@@ -18,11 +18,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from .._core.messages import counted
-from .._monitor_results import EndedAlarm, Monitoring, Watched
 from .blocks import Document, Figures
 from .drawing import BLUE, VERMILION, Lettering, Look, Panel, figure_of, finished, legend_below
 from .monitor_words import document, place_name, place_of
 from .numbers import as_percent
+from .._results.monitor import EndedAlarm, Monitoring, Watched
 
 # %% ../../nbs/api/reports/41_monitor_figure.ipynb #8bc4abd1
 _DAYS = {"day": 1, "week": 7, "month": 30}

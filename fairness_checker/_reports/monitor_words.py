@@ -12,14 +12,14 @@ from dataclasses import replace
 
 from .._core.findings import Finding
 from .._core.messages import aside, counted, joined, option, printable, quoted
-from .._monitor_results import Alarm, EndedAlarm, Monitoring, Watched, Window
 from .blocks import Block, Bullets, Case, Document, Grid, Paragraph, Suite
 from .doubt_words import settled_lines
 from .findings import in_a_sentence, notes_for, warnings_for
 from .metric_text import label_sides
 from .numbers import as_typed, percent, ratio_text, ratio_with_interval
 from .record import as_flags
-from .._results import NotJudged
+from .._results.entries import NotJudged
+from .._results.monitor import Alarm, EndedAlarm, Monitoring, Watched, Window
 
 # %% ../../nbs/api/reports/40_monitor_words.ipynb #36cd43ba
 _Place = Watched | NotJudged | EndedAlarm

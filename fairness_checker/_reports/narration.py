@@ -29,7 +29,9 @@ from fairness_checker._reports.audit_words import (
 )
 from .findings import DROPPED_MATTER, notes_for, warnings_for
 from .numbers import as_typed, percent, ratio_text, round_without_crossing
-from .._results import AttributeAudit, Audit, AuditSettings, Gate, severity
+from .._results.audit import Audit, AuditSettings
+from .._results.base import severity
+from .._results.entries import AttributeAudit, Gate
 
 # %% ../../nbs/api/reports/05_narration.ipynb #dc36e5c9
 _BUT = {

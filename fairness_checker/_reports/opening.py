@@ -35,7 +35,8 @@ from .blocks import Block, Bullets, Grid, Paragraph
 from .findings import DROPPED_MATTER, dropped_words, notes_for
 from .narration import waiver_words
 from .numbers import as_percent, percent, ratio_text
-from .._results import AttributeAudit, Audit
+from .._results.audit import Audit
+from .._results.entries import AttributeAudit
 
 # %% ../../nbs/api/reports/07_opening.ipynb #55fac823
 _IMPACT = "A group's share over the highest is its impact ratio."

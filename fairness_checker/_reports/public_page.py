@@ -12,10 +12,10 @@ import re
 from collections.abc import Iterator
 
 from .._core.messages import counted, counted_people, joined, listing, printable, quoted
-from .._publishable import Line, Publishable, Section
 from .blocks import Block, Bullets, Document, Grid, Paragraph
 from .numbers import as_percent, as_typed, percent, ratio_text
-from .._results import Outcome
+from .._results.base import Outcome
+from .._results.publishable import Line, Publishable, Section
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #ff466fbd
 _CAUSES = {

@@ -13,7 +13,8 @@ from .._core.options import Policy, Splits, TableOptions, declared
 from .audit_words import entry_name
 from .doubt_words import settled_lines
 from .metric_text import label_sides
-from .._results import AttributeAudit, Audit, AuditSettings
+from .._results.audit import Audit, AuditSettings
+from .._results.entries import AttributeAudit
 
 # %% ../../nbs/api/reports/17_record.ipynb #fce87ade
 def as_flags(keywords: Mapping[str, object]) -> str:

@@ -17,7 +17,7 @@ from .blocks import Block, Bullets, Grid, Paragraph
 from .findings import notes_for
 from .layouts import text_lines
 from .numbers import as_percent, as_typed, rate_form, ratio_text
-from .._results import Proposal
+from .._results.repair import Proposal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -15,7 +15,8 @@ from .audit_words import entry_name
 from .blocks import Case, Suite
 from .opening import QUALIFICATION
 from .record import record
-from .._results import AttributeAudit, Audit, Gate
+from .._results.audit import Audit
+from .._results.entries import AttributeAudit, Gate
 
 # %% ../../nbs/api/reports/18_suites.ipynb #cd3802b2
 def _case(gate: Gate, entry: AttributeAudit) -> Case:
