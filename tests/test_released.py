@@ -12,7 +12,7 @@ from samples import STORED, holds
 
 from fairness_checker.cli import cli
 
-RELEASES = ("1534d37", "6d91492")
+RELEASES = ("1534d37", "6d91492", "5622904")
 
 
 def stored(kind, release):
@@ -86,8 +86,10 @@ def changed_by_an_upgrade(command, flags):
         ends = ("", "_interval", "_vs_reference", "_before", "_after")
         keys |= {rate + end for rate in ("tpr", "fpr", "selection_rate") for end in ends}
         keys |= {"false_positive_rate", "driven_by"}
-    if "--by" in flags or flags.count("--prediction-col") > 1:
-        keys |= {"ratio_interval", "gap_interval"}
+    if "--by" in flags or "--drop-missing" in flags or flags.count("--prediction-col") > 1:
+        keys |= {"ratio_interval", "gap_interval", "ratio_to_best_interval"}
+    if "--drop-missing" in flags:
+        keys |= {"tpr_interval", "selection_rate_interval"}
     return keys
 
 
