@@ -35,7 +35,7 @@ from ._core.findings import Finding
 from ._core.messages import listing, parse_stored, quoted, table_html, warn
 from ._core.names import MAX_GROUPS, merge_warning, merged_names, places_of, positions, visible_merges
 from ._core.rule import SELECTION
-from ._core.values import cell_text, folded
+from ._core.values import field_text, folded
 from .errors import InputError
 from .provenance import LabelMapping, Provenance
 
@@ -74,8 +74,8 @@ class _Groups(Mapping[str, Confusion]):
         return text if self.exact_groups else folded(text)
 
     def find(self, group: object) -> str | None:
-        """The name under which `group` is counted, by the rules for cells, or None."""
-        return self._by_key.get(self._key(group if isinstance(group, str) else cell_text(group) or ""))
+        """The name under which `group` is counted, by the rules for fields, or None."""
+        return self._by_key.get(self._key(group if isinstance(group, str) else field_text(group) or ""))
 
     def __getitem__(self, group: object) -> Confusion:
         name = group if isinstance(group, str) and group in self._groups else self.find(group)
@@ -225,7 +225,7 @@ def _tally_to_frame(groups: Mapping[str, Confusion], *, outcomes: bool, weighted
 
 # %% ../nbs/api/02_counts.ipynb #cea8e636
 def _whole_number(value: object, corner: str, group: str) -> int:
-    text = (cell_text(value) or "").strip()
+    text = (field_text(value) or "").strip()
     if not re.fullmatch(r"[0-9]+", text):
         raise InputError(f"{corner} of group {quoted(group)} must be a whole number of 0 or more, not {quoted(text)}.")
     return int(text)
@@ -233,7 +233,7 @@ def _whole_number(value: object, corner: str, group: str) -> int:
 
 def _group_text(name: object) -> str:
     """The name of a group that was given with its counts."""
-    if (text := cell_text(name)) is None:
+    if (text := field_text(name)) is None:
         raise InputError("A group has no name. Name it, or leave its counts out.")
     return text
 
@@ -246,9 +246,9 @@ def _counts_in_frame(frame: "pd.DataFrame", group_col: str) -> tuple[list[tuple[
     outcomes = bool(places_of("tp", header)) or not set(_DECISIONS) <= set(header)
     negatives = not outcomes or places_of("fp", header) or places_of("tn", header) or not places_of("tp", header)
     names, rows = (CORNERS if negatives else CORNERS[:2]) if outcomes else _DECISIONS, []
-    for value, *cells in frame.iloc[:, positions(header, [group_col, *names])].itertuples(index=False):
+    for value, *fields in frame.iloc[:, positions(header, [group_col, *names])].itertuples(index=False):
         group = _group_text(value)
-        counts = [_whole_number(cell, corner, group) for cell, corner in zip(cells, names, strict=True)]
+        counts = [_whole_number(field, corner, group) for field, corner in zip(fields, names, strict=True)]
         rows.append((group, Confusion(*counts) if outcomes else Confusion(0, 0, *counts)))
     columns = {} if negatives else {name: name for name in names}
     return rows, Provenance(group_col=group_col, actuals=LabelMapping() if outcomes else None, columns=columns)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Repair', 'GroupRepair']
 
-# %% ../nbs/api/09_repair_models.ipynb #8dbfa49e
+# %% ../nbs/api/09_repair_models.ipynb #c34aa128
 import operator
 from collections.abc import Iterable
 from itertools import compress
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ._core.messages import listing
 from ._core.options import TableOptions
-from ._core.values import cell_text, folded, label_key
+from ._core.values import field_text, folded, label_key
 from ._formats.arrays import lined_up
 from ._formats.columns import Column
 from ._formats.table import Coded
@@ -39,7 +39,7 @@ def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[obje
     """Each person's decision, and the position of their group in `repair.groups`."""
     decisions, groups = lined_up({"y_pred": y_pred, "group": group}).values()
     decisions, groups = map(_occurring, (decisions, groups))
-    texts, labels = [cell_text(value) or "" for value in decisions.values], repair.provenance.predictions
+    texts, labels = [field_text(value) or "" for value in decisions.values], repair.provenance.predictions
     meant = read_labels(
         filter(None, texts), Column("y_pred", "prediction"), TableOptions(positive_prediction=labels.named)
     )
@@ -49,7 +49,7 @@ def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[obje
     key = str if repair.exact_groups else folded
     places, names = (
         {key(each.name): at for at, each in enumerate(repair.groups)},
-        [cell_text(value) or "" for value in groups.values],
+        [field_text(value) or "" for value in groups.values],
     )
     if unseen := [name for name in names if key(name) not in places]:
         raise InputError(f"This repair has never seen the group {listing(unseen)}. Propose one on data that has it.")

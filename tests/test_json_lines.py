@@ -8,7 +8,7 @@ import pytest
 
 from fairness_checker import Confusion, FairnessWarning, InputError, count_outcomes
 from fairness_checker._core.options import ReadOptions
-from fairness_checker._core.values import cell_text
+from fairness_checker._core.values import field_text
 from fairness_checker._formats import json_lines
 from fairness_checker._formats.table import as_coded
 from fairness_checker._formats.text_blocks import line_blocks, require
@@ -59,9 +59,9 @@ def outcome(body, size, options):
     first = ("{" + ", ".join(f"{key}: 1" for key in KEYS) + "}\n").encode()
     blocks = line_blocks([first, *(body[at : at + size] for at in range(0, len(body), size))])
     try:
-        batches = json_lines.json_lines_table(blocks, options).batches()
+        batches = json_lines.JsonLinesTable(iter(blocks), options).batches()
         texts = (
-            [[cell_text(values[code]) for code in codes] for values, codes in map(as_coded, each.values())]
+            [[field_text(values[code]) for code in codes] for values, codes in map(as_coded, each.values())]
             for each in batches
         )
         return [row for columns in texts for row in zip(*columns, strict=True)]
@@ -127,5 +127,5 @@ def test_a_key_past_the_search_is_refused_with_the_limit(write):
 
 def test_long_records_are_not_all_held_to_find_the_keys():
     blocks = iter([ROW.replace("}", f', "prompt": "{"x" * 2**20}"}}').encode()] * 100)
-    json_lines.json_lines_table(blocks, ReadOptions())
+    json_lines.JsonLinesTable(iter(blocks), ReadOptions())
     assert len(list(blocks)) == 100 - 16

@@ -133,7 +133,7 @@ def parse_stored(model: type[_Model], text: str | bytes, noun: str) -> _Model:
 
 # %% ../../nbs/api/core/00_messages.ipynb #32013223
 def table_html(frame: "pd.DataFrame") -> str:
-    """`frame` as an HTML table in which every cell stays literal text."""
+    """`frame` as an HTML table in which every field stays literal text."""
     import pandas as pd
 
     with pd.option_context("display.html.use_mathjax", False):

@@ -129,7 +129,7 @@ def slice_name(values: Iterable[str]) -> str:
 # %% ../../nbs/api/core/02_names.ipynb #2cdec77f
 def places_of(name: str, header: Sequence[str]) -> list[int]:
     """The positions in `header` that match `name` best."""
-    alike = [place for place, cell in enumerate(header) if folded(cell) == folded(name)]
+    alike = [place for place, field in enumerate(header) if folded(field) == folded(name)]
     return [place for place in alike if trimmed(header[place]) == trimmed(name)] or alike
 
 # %% ../../nbs/api/core/02_names.ipynb #be8083d3
@@ -137,7 +137,7 @@ def positions(header: Sequence[str], names: Sequence[str], keywords: Sequence[st
     """Where each of `names` stands in `header`. `keywords` are the options that would rename each."""
     found = [places_of(name, header) for name in names]
     if missing := [index for index, places in enumerate(found) if not places]:
-        present = listing([trimmed(cell) for cell in header if trimmed(cell)], 100) or "none"
+        present = listing([trimmed(field) for field in header if trimmed(field)], 100) or "none"
         flags = joined(list(dict.fromkeys(option(keywords[index]) for index in missing))) if keywords else ""
         raise InputError(
             f"missing column{'s' if missing[1:] else ''} {listing(names[index] for index in missing)}. "

@@ -35,7 +35,7 @@ from pydantic.fields import FieldInfo
 from .messages import listing, option, quoted
 from .names import MAX_GROUPS
 from .rule import Question, question_of
-from .values import cell_text, folded, label_key, trimmed
+from .values import field_text, folded, label_key, trimmed
 from ..errors import InputError
 
 # %% ../../nbs/api/core/06_options.ipynb #a54820f1
@@ -77,12 +77,12 @@ def _several(given: object) -> tuple[object, ...]:
 
 
 def _cell_value(given: object) -> object:
-    return given if given is None or isinstance(given, list | dict) else cell_text(given) or ""
+    return given if given is None or isinstance(given, list | dict) else field_text(given) or ""
 
 
 def _distinct_values(texts: tuple[str | None, ...], info: ValidationInfo) -> tuple[str, ...]:
     if not all(texts):
-        raise InputError(f"a value of {option(str(info.field_name))} is empty. An empty cell counts as missing.")
+        raise InputError(f"a value of {option(str(info.field_name))} is empty. An empty field counts as missing.")
     return tuple(sorted({trimmed(text) for text in texts if text}))
 
 
@@ -156,7 +156,7 @@ class FileOptions(Options):
 
 
 class TableOptions(FileOptions):
-    """How the rows and cells of a table are read."""
+    """How the rows and fields of a table are read."""
 
     positive_prediction: _Values = _option(
         (), "VALUE", "A positive decision; other values are negative. Not needed for 0/1 or yes/no."

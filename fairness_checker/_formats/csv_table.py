@@ -20,7 +20,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from .._core.options import ReadOptions
-from .._core.values import cell_text
+from .._core.values import field_text
+from .arrow import to_arrow
 from .columns import HEADER_ROWS, header_words
 from .csv_dialect import Layout, Walk, find_layout, is_blank, line_text, split_loosely
 from .table import Batch, Table, as_coded, batches_of_rows, coded_array, labels_first
@@ -51,7 +52,7 @@ def _quotes_are_paired(block: bytes, separator: str) -> bool:
 # %% ../../nbs/api/formats/07_csv_table.ipynb #3924d03f
 def _parsed(block: bytes, layout: Layout) -> Batch:
     wanted = layout.columns.wanted
-    types = {str(column.place): pa.string() for column in wanted}
+    types = {str(column.place): pa.binary() for column in wanted}
     names, quote = list(map(str, range(layout.width))), '"' if b'"' in block else False
     table = pyarrow.csv.read_csv(
         for_arrow(block),
@@ -70,23 +71,24 @@ def _coded(texts: pa.Array) -> pa.Array:
     starts = np.frombuffer(offsets, np.int32, len(texts) + 1)
     if not 0 < starts[-1] <= len(texts) or (sizes := np.diff(starts)).max() > 1:
         return texts.dictionary_encode()
-    firsts = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip") * (sizes > 0)
-    coded = pa.Array.from_buffers(pa.uint8(), len(texts), [None, pa.py_buffer(firsts)]).dictionary_encode()
-    characters = pc.ascii_trim(coded.dictionary.view(pa.binary(1)).cast(pa.binary()).cast(pa.string()), "\0")
-    return pa.DictionaryArray.from_arrays(coded.indices, characters, safe=False)
+    firsts = np.zeros(len(texts), np.uint8)
+    firsts[sizes > 0] = np.frombuffer(data, np.uint8, starts[-1])
+    occurs = np.bincount(firsts) > 0
+    characters = to_arrow(np.flatnonzero(occurs).astype(np.uint8)).view(pa.binary(1)).cast(pa.binary())
+    codes = to_arrow((occurs.cumsum(dtype=np.int32) - 1).take(firsts))
+    return pa.DictionaryArray.from_arrays(codes, pc.replace_substring(characters, "\0", ""), safe=False)
 
 # %% ../../nbs/api/formats/07_csv_table.ipynb #35520104
 def _as_defined(column: pa.Array, block: bytes) -> pa.Array:
     import pyarrow.compute as pc
 
     is_coded = pa.types.is_dictionary(column.type)
-    texts = column.dictionary if is_coded else column
+    texts = (column.dictionary if is_coded else column).cast(pa.string())
     require(b"\r" not in texts.buffers()[2].to_pybytes())
-    if not pc.any(pc.starts_with(texts, " ")).as_py():
-        return column
-    require(b'" ' not in block)
-    texts = pc.ascii_ltrim(texts, " ")
-    return pa.DictionaryArray.from_arrays(column.indices, texts) if is_coded else texts
+    if pc.any(pc.starts_with(texts, " ")).as_py():
+        require(b'" ' not in block)
+        texts = pc.ascii_ltrim(texts, " ")
+    return pa.DictionaryArray.from_arrays(column.indices, texts, safe=False) if is_coded else texts
 
 # %% ../../nbs/api/formats/07_csv_table.ipynb #79bfa3f1
 def _is_blank(layout: Layout, row: bytes) -> bool:
@@ -191,12 +193,11 @@ class CsvTable(Table):
         yield from _joined(held)
 
     def line_of(self, row: int) -> int | None:
-        """The line of a row of the batch that was yielded last."""
         return next(islice(self._lines(), row, None), None)
 
     def where(self, row: int) -> str:
         reader = csv.reader(map(line_text, self._first_lines), delimiter=self._layout.separator, skipinitialspace=True)
-        lines = (reader.line_num for each in reader if len(each) == self._layout.width and any(map(cell_text, each)))
+        lines = (reader.line_num for each in reader if len(each) == self._layout.width and any(map(field_text, each)))
         return f"line {self._layout.lines_before_rows + next(islice(lines, row, None)):,}"
 
     def first_rows(self) -> Iterable[Sequence[object]]:

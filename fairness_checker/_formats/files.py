@@ -122,9 +122,9 @@ def _text_source(stream: io.BufferedIOBase, options: ReadOptions) -> Table | Tal
         return CsvTable(blocks, options)
     if _is_tally(start):
         return Tally.from_json(b"".join(islice(blocks, 256)).removeprefix(codecs.BOM_UTF8))
-    from fairness_checker._formats.json_lines import json_lines_table
+    from fairness_checker._formats.json_lines import JsonLinesTable
 
-    return json_lines_table(blocks, options)
+    return JsonLinesTable(blocks, options)
 
 
 def _is_tally(start: bytes) -> bool:

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 
 from .._core.messages import listing, quoted
 from .._core.options import ReadOptions, TableOptions, Times
-from .._core.values import cell_text
+from .._core.values import field_text
 from .amounts import missing_numbers, summable_range
 from .arrays import lined_up
 from .columns import Column, Columns, Cut
@@ -98,7 +98,7 @@ def _groupable(frame: _Frame, name: str) -> _Frame:
         kind = native[name].type
         if isinstance(kind, pa.BaseExtensionType) or pa.types.is_floating(getattr(kind, "value_type", pa.null())):
             values, codes = coded_array(native[name].combine_chunks())
-            texts = pa.array(map(cell_text, values), pa.string()).take(codes)
+            texts = pa.array(map(field_text, values), pa.string()).take(codes)
             native = native.set_column(int(name[1:]), name, texts)
     return frame if native is frame.to_native() else nw.from_native(native)
 
@@ -117,14 +117,15 @@ def _rows(frame: _Frame) -> Iterator[Sequence[Any]]:
     widths = [{"Float16": 16, "Float32": 32}.get(str(dtype)) for dtype in frame.collect_schema().values()]
     if not any(widths):
         return _fetched(frame)
-    spellers = [cache(partial(_widened_cell, bits=bits)) if bits else None for bits in widths]
+    spellers = [cache(partial(_widened_field, bits=bits)) if bits else None for bits in widths]
     return (
-        [spell(cell) if spell else cell for spell, cell in zip(spellers, row, strict=True)] for row in _fetched(frame)
+        [spell(field) if spell else field for spell, field in zip(spellers, row, strict=True)]
+        for row in _fetched(frame)
     )
 
 
-def _widened_cell(cell: Any, bits: int) -> float | None:
-    return widened(cell, bits) if cell_text(cell) else None
+def _widened_field(field: Any, bits: int) -> float | None:
+    return widened(field, bits) if field_text(field) else None
 
 # %% ../../nbs/api/formats/12_frames.ipynb #25739fa5
 def _is_filled(name: str, dtype: nw.dtypes.DType) -> nw.Expr:
@@ -147,7 +148,7 @@ def _without_blank_rows(frame: _Frame) -> _Frame:
     for name in (name for name in schema if name not in loose):
         suspects = suspects.filter(~_is_filled(name, schema[name]))
     rows = suspects.select("row", *loose).iter_rows()
-    blank = [number for number, *cells in rows if not any(map(cell_text, cells))]
+    blank = [number for number, *fields in rows if not any(map(field_text, fields))]
     return numbered.filter(~nw.col("row").is_in(blank)).drop("row") if blank else frame
 
 # %% ../../nbs/api/formats/12_frames.ipynb #8b8ecc62

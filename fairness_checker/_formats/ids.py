@@ -26,8 +26,8 @@ from numpy.typing import NDArray
 from .._core.confusion import CORNERS, TOTALS, IdSums
 from .._core.messages import quoted
 from .._core.options import TableOptions
-from .._core.values import MISSING_MARKER, PADDING, cell_text, label_key
-from .amounts import marks_of, taken, text_array
+from .._core.values import MISSING_MARKER, PADDING, field_text, label_key
+from .arrow import marks_of, text_array, to_arrow
 from .columns import Column, missing_in
 from .table import Coded, Codes, as_coded
 from ..errors import InputError
@@ -40,7 +40,7 @@ WITH_EXPONENT = r"^-?[1-9](?:[.,][0-9]+[eE]\+?|[eE]\+)0*(?:[0-9]|1[0-7])$"  # an
 
 def _named_missing(options: TableOptions) -> list[str]:
     named = missing_in(Column(options.id_col or "", "id"), options)
-    whole = [cell_text(key) for key in map(label_key, named) if isinstance(key, Decimal)]
+    whole = [field_text(key) for key in map(label_key, named) if isinstance(key, Decimal)]
     return sorted({text.lower() for text in (*named, *whole) if text})
 
 
@@ -56,7 +56,7 @@ def _as_texts(data: Any) -> pa.Array:
     if isinstance(data, pa.Array) and (pa.types.is_integer(data.type) or data.type in (pa.string(), pa.large_string())):
         return data.cast(pa.large_string())
     values, codes = as_coded(data)
-    return taken(text_array(values), codes.astype(np.intp))
+    return text_array(values).take(to_arrow(codes.astype(np.intp)))
 
 # %% ../../nbs/api/formats/03_ids.ipynb #6d3ac477
 def _without_exponents(texts: pa.Array) -> pa.Array:
@@ -184,11 +184,8 @@ def _numbers_by_unit(units: Codes, corners: Sequence[Floats], size: int) -> Floa
 # %% ../../nbs/api/formats/03_ids.ipynb #2c9f5fbe
 def _numbered(keys: Codes) -> tuple[Any, Codes]:
     """The distinct `keys`, and the position of each key among them."""
-    coded = pa.Array.from_buffers(pa.int64(), len(keys), [None, pa.py_buffer(keys)]).dictionary_encode()
-    distinct, places = coded.dictionary.buffers()[1], coded.indices.buffers()[1]
-    return np.frombuffer(distinct, keys.dtype, len(coded.dictionary)), np.frombuffer(
-        places, np.int32, len(keys)
-    ).astype(np.int64)
+    coded = to_arrow(keys).dictionary_encode()
+    return np.from_dlpack(coded.dictionary), np.from_dlpack(coded.indices).astype(np.int64)
 
 # %% ../../nbs/api/formats/03_ids.ipynb #e477a88e
 class _Entries(NamedTuple):

@@ -25,7 +25,16 @@ from .._core.options import ReadOptions
 from .._core.values import folded
 from .columns import FIRST_ROWS, Column, Columns
 from .partitions import Partition
-from .table import Batch, Coded, Table, coded_array, empty_rows, labels_first, without_rows
+from fairness_checker._formats.table import (
+    Batch,
+    Coded,
+    Table,
+    coded_array,
+    coded_list,
+    empty_rows,
+    labels_first,
+    without_rows,
+)
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/08_parquet.ipynb #bc791278
@@ -86,7 +95,12 @@ def _column(batch: pa.RecordBatch, name: str, column: Column, source: Source) ->
         ) from None
 
 # %% ../../nbs/api/formats/08_parquet.ipynb #7c2e76d1
+_AS_IN_PYTHON = (pa.bool_(), pa.float64(), pa.string(), pa.large_string())
+
+
 def _glanced_at(array: pa.Array) -> Coded:
+    if len(array) <= FIRST_ROWS and (pa.types.is_integer(array.type) or array.type in _AS_IN_PYTHON):
+        return coded_list(array.to_pylist())
     if not getattr(array.type, "storage_type", array.type).num_fields:
         with suppress(OverflowError, pa.ArrowNotImplementedError):
             return coded_array(array)

@@ -19,7 +19,6 @@ from .._core.names import places_of
 from .._core.options import ReadOptions
 from .._core.values import folded
 from .columns import PartOptions
-from .dates import HasLines
 from .table import Batch, Coded, Table
 from ..errors import InputError
 
@@ -90,8 +89,7 @@ class PartTable(Table):
         self.header_again = self._stored.header_again
 
     def line_of(self, row: int) -> int | None:
-        """The line of a row of the batch that was yielded last, if the file has lines."""
-        return self._stored.line_of(row) if isinstance(self._stored, HasLines) else None
+        return self._stored.line_of(row)
 
     def first_rows(self) -> Iterable[Sequence[object]]:
         return [(*row, *self._added.values()) for row in self._stored.first_rows()]

@@ -9,8 +9,8 @@ __all__ = ['people_in', 'IdSample']
 import numpy as np
 
 from .._core.options import TableOptions
-from .._core.values import cell_text, folded
-from .amounts import text_array
+from .._core.values import field_text, folded
+from .arrow import text_array
 from .ids import Hashes, hashes_of, split_ids
 from .table import Batch, as_coded
 
@@ -19,7 +19,7 @@ def people_in(batch: Batch, options: TableOptions) -> Hashes:
     """A number for each row of `batch` that has an id, which is the same for one id in one slice."""
     [(keys, has_id)] = (split_ids(data, options) for column, data in batch.items() if column.role == "id")
     for values, codes in (as_coded(data) for column, data in batch.items() if column.role == "by"):
-        names = text_array([folded(cell_text(value) or "") for value in values])
+        names = text_array([folded(field_text(value) or "") for value in values])
         keys = keys * np.uint64(3) + hashes_of(names)[codes]
     people: Hashes = keys[has_id.codes == 0]
     return people

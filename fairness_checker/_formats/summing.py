@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from .._core.messages import listing, option
 from .._core.names import MAX_SLICES
 from .._core.options import TableOptions
-from .._core.values import cell_text, folded, label_key
+from .._core.values import field_text, folded, label_key
 from .amounts import split_amounts
 from .columns import Column, Columns, Cut, missing_in
 from .dates import in_periods
@@ -90,7 +90,7 @@ class Vocabulary:
         return [None, *self._filled]
 
     def _learn(self, value: object) -> int:
-        if (text := cell_text(value)) is None:
+        if (text := field_text(value)) is None:
             return 0
         if text not in self._of_value:
             self._filled.append(text)

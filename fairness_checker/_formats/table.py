@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 
 from .._core.findings import Finding
 from .._core.options import ReadOptions
-from .._core.values import cell_text, folded, trimmed
+from .._core.values import field_text, folded, trimmed
+from .arrow import to_arrow
 from .columns import Column, Columns, find_columns
 from ..errors import InputError
 
@@ -91,7 +92,7 @@ def empty_rows(data: Iterable[Any]) -> NDArray[np.bool_] | None:
     """Which rows are empty in all the columns of `data`, or None if there are none."""
     empty = None
     for values, codes in map(as_coded, data):
-        blank = np.array([cell_text(value) is None for value in values], dtype=bool)
+        blank = np.array([field_text(value) is None for value in values], dtype=bool)
         if not blank.any():
             return None
         empty = blank[codes] if empty is None else empty & blank[codes]
@@ -102,11 +103,14 @@ def labels_first(batch: Batch) -> list[Any]:
     """The columns of `batch`, starting with those that have few values and so are quick to rule out."""
     return [batch[column] for column in sorted(batch, key=lambda column: (column.stays_raw, column.role == "group"))]
 
-
+# %% ../../nbs/api/formats/01_table.ipynb #e9063bd9
 def without_rows(batch: Batch, unwanted: NDArray[np.bool_]) -> Batch:
     """`batch` without the rows that `unwanted` marks."""
-    coded = {column: as_coded(data) for column, data in batch.items()}
-    return {column: Coded(values, codes[~unwanted]) for column, (values, codes) in coded.items()}
+    kept = ~unwanted
+    return {
+        column: Coded(data.values, data.codes[kept]) if isinstance(data, Coded) else data.filter(to_arrow(kept))
+        for column, data in batch.items()
+    }
 
 # %% ../../nbs/api/formats/01_table.ipynb #e4e42981
 class Table(ABC):
@@ -128,6 +132,10 @@ class Table(ABC):
     def first_rows(self) -> Iterable[Sequence[object]]:
         """Every column of up to `columns.sample_size` rows."""
 
+    def line_of(self, row: int) -> int | None:
+        """The line of a row of the batch that was yielded last, if the format has lines."""
+        return None
+
     def where(self, row: int) -> str:
         """How a reader finds the one at position `row` in `first_columns`."""
         return f"row {row + 1:,} below the header"
@@ -135,7 +143,7 @@ class Table(ABC):
     @cached_property
     def first_columns(self) -> list[tuple[str, ...]]:
         """The texts in those rows, column by column."""
-        rows = ([(cell_text(value) or "").strip() for value in row] for row in self.first_rows())
+        rows = ([(field_text(value) or "").strip() for value in row] for row in self.first_rows())
         return list(zip(*filter(any, rows), strict=True)) or [()] * len(self.columns.header)
 
     @property

@@ -19,8 +19,8 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.messages import option, quoted
-from .amounts import taken
-from .table import Batch, Coded, empty_rows, labels_first
+from .arrow import matching
+from .table import Batch, empty_rows, labels_first, without_rows
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #c7fc5c79
@@ -128,11 +128,8 @@ def for_arrow(block: bytes) -> pa.Buffer:
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #bf773729
 def matches(block: bytes, pattern: str) -> bool:
     """Whether `pattern` matches all of `block`."""
-    import pyarrow.compute as pc  # slow to import, and Parquet needs none of it
-
     ends = pa.py_buffer(np.array([0, len(block)], np.int32))
-    whole = pa.Array.from_buffers(pa.binary(), 1, [None, ends, pa.py_buffer(block)])  # pa.array would import pandas
-    return bool(pc.match_substring_regex(whole, f"^(?:{pattern})$")[0].as_py())
+    return bool(matching(pa.Array.from_buffers(pa.binary(), 1, [None, ends, pa.py_buffer(block)]), pattern)[0])
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #f69dd673
 def without_blank_rows(batch: Batch, block: bytes, is_blank: Callable[[bytes], bool]) -> Batch:
@@ -146,11 +143,7 @@ def without_blank_rows(batch: Batch, block: bytes, is_blank: Callable[[bytes], b
     require(len(lines) == len(empty))  # each row is one line
     spans = map(slice, starts[lines[empty]].tolist(), ends[lines[empty]].tolist())
     empty[empty] = list(map(cache(is_blank), map(block.__getitem__, spans)))
-    rows = np.flatnonzero(~empty)
-    return {
-        column: Coded(data.values, data.codes[rows]) if isinstance(data, Coded) else taken(data, rows)
-        for column, data in batch.items()
-    }
+    return without_rows(batch, empty)
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #da9d2446
 Attempt = tuple[bytes, Future[tuple[Batch, int] | None]]

@@ -25,7 +25,7 @@ from .._core.findings import finding
 from .._core.messages import listing, option, quoted
 from .._core.names import places_of
 from .._core.options import ReadOptions
-from .._core.values import cell_text
+from .._core.values import field_text
 from .columns import HEADER_ROWS, Column, filled_rows_above, header_score
 from .table import Batch, Table, batches_of_rows
 from ..errors import InputError
@@ -56,7 +56,7 @@ class _Sheet(NamedTuple):
 
 def _sheet(name: str, rows: Iterator[Sequence[object]], left: int, options: ReadOptions) -> _Sheet:
     first = list(islice(rows, HEADER_ROWS))
-    texts = [[cell_text(value) or "" for value in row] for row in first] or [[]]
+    texts = [[field_text(value) or "" for value in row] for row in first] or [[]]
     scores = [header_score(row, options) for row in texts]
     end = scores.index(max(scores)) + 1
     return _Sheet(name, max(scores), texts[:end], chain(first[end:], rows), left)
@@ -127,7 +127,7 @@ def _unmerged(sheet: _Sheet, ranges: Iterable[_Range]) -> Iterator[Sequence[obje
         spans += [(*span, row[span[1]]) for span in starting.pop(number, ()) if span[1] < len(row)]
         fields = list(row)
         for _, left, right, value in spans:
-            if any(map(cell_text, chain(row[:left], row[right + 1 :]))):
+            if any(map(field_text, chain(row[:left], row[right + 1 :]))):
                 fields[left : right + 1] = [value] * len(row[left : right + 1])
         yield fields
 
@@ -250,7 +250,7 @@ class _SheetTable(Table):
     def _filled_rows(self) -> Iterator[Sequence[object]]:
         blank = 0
         for number, row in enumerate(chain(self._first, self._rest), start=self._header_row + 1):
-            if float in map(type, row) or any(map(cell_text, row)) or number in (self._errors or ()):
+            if float in map(type, row) or any(map(field_text, row)) or number in (self._errors or ()):
                 yield row
             else:
                 blank += 1

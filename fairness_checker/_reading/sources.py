@@ -20,7 +20,7 @@ from .._cells import Cells, Reading, cells_of, never_positive, require_people
 from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with, listing, option
 from .._core.options import FileOptions, MainColumns, ReadOptions, Times
-from .._core.values import cell_text, folded, label_key
+from .._core.values import field_text, folded, label_key
 from .._formats.columns import wanted_shapes
 from .._formats.files import file_errors, open_file
 from .._formats.folders import check_distinct, files_in
@@ -267,5 +267,5 @@ def read_people(source: object, options: ReadOptions) -> tuple[list[tuple[bool, 
 
 
 def _looked_up(column: Coded, meanings: Mapping[str | None, Any]) -> Iterator[Any]:
-    values = [meanings.get(cell_text(value)) for value in column.values]
+    values = [meanings.get(field_text(value)) for value in column.values]
     return map(values.__getitem__, column.codes.tolist())

@@ -18,7 +18,7 @@ from pydantic import (
 from .._core.findings import Finding
 from .._core.messages import listing, quoted, table_html
 from .._core.options import Policy, TableOptions
-from .._core.values import cell_text, folded
+from .._core.values import field_text, folded
 from .base import Outcome, Result, about
 from .entries import AttributeAudit, NotJudged
 from .schema_1 import from_schema_1
@@ -61,7 +61,7 @@ class BaselineRecord(Result):
 def _matching(entries: Sequence[AttributeAudit], **wanted: object) -> AttributeAudit:
     for key, value in wanted.items():
         noun, names = "attribute" if key == "name" else key, dict.fromkeys(getattr(each, key) for each in entries)
-        text = None if value is None else cell_text(value) or ""
+        text = None if value is None else field_text(value) or ""
         found = (
             [text] if text in names else [name for name in names if text is None or folded(name or "") == folded(text)]
         )
