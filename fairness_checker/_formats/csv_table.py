@@ -21,7 +21,7 @@ import pyarrow.csv
 
 from .._core.options import ReadOptions
 from .._core.values import field_text
-from .arrow import to_arrow
+from .arrow import text_array, to_arrow
 from .columns import HEADER_ROWS, header_words
 from .csv_dialect import Layout, Walk, find_layout, is_blank, line_text, split_loosely
 from .table import Batch, Table, as_coded, batches_of_rows, coded_array, labels_first
@@ -65,18 +65,17 @@ def _parsed(block: bytes, layout: Layout) -> Batch:
 
 # %% ../../nbs/api/formats/07_csv_table.ipynb #f2f0773b
 def _coded(texts: pa.Array) -> pa.Array:
-    import pyarrow.compute as pc
-
     _, offsets, data = texts.buffers()
     starts = np.frombuffer(offsets, np.int32, len(texts) + 1)
     if not 0 < starts[-1] <= len(texts) or (sizes := np.diff(starts)).max() > 1:
         return texts.dictionary_encode()
-    firsts = np.zeros(len(texts), np.uint8)
-    firsts[sizes > 0] = np.frombuffer(data, np.uint8, starts[-1])
-    occurs = np.bincount(firsts) > 0
-    characters = to_arrow(np.flatnonzero(occurs).astype(np.uint8)).view(pa.binary(1)).cast(pa.binary())
-    codes = to_arrow((occurs.cumsum(dtype=np.int32) - 1).take(firsts))
-    return pa.DictionaryArray.from_arrays(codes, pc.replace_substring(characters, "\0", ""), safe=False)
+    filled = np.frombuffer(data, np.uint8, starts[-1])
+    low, high = int(filled.min()), int(filled.max())
+    characters = to_arrow(np.arange(low, high + 1).astype(np.uint8)).view(pa.binary(1)).cast(pa.binary())
+    codes = np.full(len(texts), len(characters), np.int32)
+    codes[sizes > 0] = filled - np.uint8(low)
+    empty = [text_array([""]).cast(pa.binary())] if len(filled) < len(texts) else []
+    return pa.DictionaryArray.from_arrays(to_arrow(codes), pa.concat_arrays([characters, *empty]), safe=False)
 
 # %% ../../nbs/api/formats/07_csv_table.ipynb #35520104
 def _as_defined(column: pa.Array, block: bytes) -> pa.Array:

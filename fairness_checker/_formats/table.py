@@ -95,7 +95,7 @@ def empty_rows(data: Iterable[Any]) -> NDArray[np.bool_] | None:
         blank = np.array([field_text(value) is None for value in values], dtype=bool)
         if not blank.any():
             return None
-        empty = blank[codes] if empty is None else empty & blank[codes]
+        empty = blank.take(codes) if empty is None else empty & blank.take(codes)
     return empty if empty is not None and empty.any() else None
 
 

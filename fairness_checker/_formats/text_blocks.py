@@ -141,8 +141,9 @@ def without_blank_rows(batch: Batch, block: bytes, is_blank: Callable[[bytes], b
     starts = np.append(0, ends[:-1] + 1)
     lines = np.flatnonzero(starts < ends)
     require(len(lines) == len(empty))  # each row is one line
-    spans = map(slice, starts[lines[empty]].tolist(), ends[lines[empty]].tolist())
-    empty[empty] = list(map(cache(is_blank), map(block.__getitem__, spans)))
+    rows = np.flatnonzero(empty)
+    spans = map(slice, starts[lines[rows]].tolist(), ends[lines[rows]].tolist())
+    empty[rows] = list(map(cache(is_blank), map(block.__getitem__, spans)))
     return without_rows(batch, empty)
 
 # %% ../../nbs/api/formats/05_text_blocks.ipynb #da9d2446
