@@ -50,14 +50,10 @@ _SIZES = frozenset({"count", "selected", "weight", *CORNERS})
 
 def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
     dropped, shown = Counter[str](), []
-    for group, decision, outcome, people, weights, unsized in ((*cell[:5], cell.is_unsized) for cell in cells):
-        dropped[group or ""] += people
-        if unsized or (people and (decision, outcome, weights) != (None, None, None)):
-            shown.append(
-                DroppedRows(
-                    group=group, decision=decision, outcome=outcome, people=people, weights=weights, unsized=unsized
-                )
-            )
+    for cell in cells:
+        dropped[cell.group or ""] += cell.people
+        if cell.people or cell.is_unsized:
+            shown.append(DroppedRows.model_validate(cell._asdict() | {"unsized": cell.is_unsized}))
     return {"dropped": dict(sorted(dropped.items())), "dropped_rows": shown}
 
 
@@ -149,7 +145,7 @@ def cells_of(tally: Tally, attribute: str) -> Cells:
         for labels, people, weight in zip(LABELS, corners_of(counts), weights, strict=True):
             cells.append(Cell(name, *labels, people, weight))
         cells += [Cell(name, None, None, 0, ids=ids)] if (ids := ids_of(counts)) else []
-    for rows in record._every_dropped():
+    for rows in record.dropped_rows:
         lacks = _SIZES if rows.unsized else frozenset({"something"})
         cells.append(Cell(rows.group, rows.decision, rows.outcome, rows.people, rows.weights, lacks=lacks))
     cells.append(Cell(None, None, None, record.rows_of_weight_zero))

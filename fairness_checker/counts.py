@@ -178,7 +178,7 @@ def _stored(tally: "Tally") -> _StoredTally:
     record, spelled = tally.provenance, sorted(tally._spelled.items())
     needs = {
         2: tally.weighted,
-        3: record.dropped_rows or record.ids is not None,
+        3: record.dropped_rows != Provenance(dropped=record.dropped).dropped_rows or record.ids is not None,
         4: tally._doubts or record.repeated_ids or not record.has_negatives,
     }
     return _StoredTally.model_validate(

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, ValidationInfo
 
 from ._core.confusion import Weights
 from ._core.messages import listing
@@ -51,7 +51,7 @@ class DroppedRows(BaseModel, frozen=True):
     weights: Weights | None = Field(default=None, description="Their weights, if they have any.")
     unsized: bool = Field(default=False, description="Whether a count or weight is missing, so that they may be many.")
 
-
+# %% ../nbs/api/01_provenance.ipynb #76d90c81
 def _alike_together(dropped: Iterable[DroppedRows]) -> tuple[DroppedRows, ...]:
     found: dict[str, DroppedRows] = {}
     for rows in dropped:
@@ -61,6 +61,15 @@ def _alike_together(dropped: Iterable[DroppedRows]) -> tuple[DroppedRows, ...]:
             rows = rows.model_copy(update={"people": before.people + rows.people, "weights": weights})
         found[key] = rows
     return tuple(found[key] for key in sorted(found))
+
+# %% ../nbs/api/01_provenance.ipynb #7cf4b468
+def _all_listed(listed: tuple[DroppedRows, ...], info: ValidationInfo) -> tuple[DroppedRows, ...]:
+    rest = Counter[str](info.data.get("dropped", {}))
+    for rows in listed:
+        rest[rows.group or ""] -= rows.people
+    if -rest:
+        raise ValueError("dropped_rows lists more rows than were dropped")
+    return _alike_together([*listed, *(DroppedRows(group=name or None, people=each) for name, each in (+rest).items())])
 
 # %% ../nbs/api/01_provenance.ipynb #38e7401c
 class Provenance(BaseModel, frozen=True):
@@ -75,8 +84,8 @@ class Provenance(BaseModel, frozen=True):
     dropped: dict[str, NonNegativeInt] = Field(
         default={}, description="Rows with a missing value, by group. An empty name stands for no group."
     )
-    dropped_rows: Annotated[tuple[DroppedRows, ...], AfterValidator(_alike_together)] = Field(
-        default=(), description="What those rows do show. Any that are not listed show only their group."
+    dropped_rows: Annotated[tuple[DroppedRows, ...], AfterValidator(_all_listed)] = Field(
+        default=(), validate_default=True, description="What those rows do show."
     )
     rows_above_header: NonNegativeInt = Field(
         default=0, description="Rows skipped as a title, although they fill the wanted columns."
@@ -91,22 +100,6 @@ class Provenance(BaseModel, frozen=True):
     columns: dict[str, str] = Field(
         default={}, description="The other columns read, by role, such as `prediction`, `count` or `weight`."
     )
-
-    @model_validator(mode="after")
-    def _listed_rows_were_dropped(self) -> Self:
-        if self._listed() - Counter(self.dropped):
-            raise ValueError("dropped_rows lists more rows than were dropped")
-        return self
-
-    def _listed(self) -> Counter[str]:
-        listed = Counter[str]()
-        for rows in self.dropped_rows:
-            listed[rows.group or ""] += rows.people
-        return listed
-
-    def _every_dropped(self) -> list[DroppedRows]:
-        unlisted = Counter(self.dropped) - self._listed()
-        return [*self.dropped_rows, *(DroppedRows(group=name or None, people=each) for name, each in unlisted.items())]
 
     @property
     def rows_dropped(self) -> int:

@@ -97,7 +97,7 @@ def test_a_window_has_the_band_of_an_audit_of_its_rows(rate, weighted):
             lacks = frozenset(["some"] if None in (group, period, decision, outcome) else [])
             cells.append(Cell(group, decision, outcome, people, weights, lacks=lacks, period=period))
         tally = Cells("", [each for each in cells if each.period != "0"], weighted=weighted).tally
-        audited = compare_rate(tally, rate, tally.provenance._every_dropped())
+        audited = compare_rate(tally, rate, tally.provenance.dropped_rows)
         if (counted := len(audited.counts)) > 1:
             columns = {name: at for at, name in enumerate(audited.worst.counts)}
             sums = sums_of(cells, {"0": 0, "1": 1, "3": 2}, columns.get, len(columns), rate)

@@ -12,13 +12,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from types import SimpleNamespace
 from typing import Any
 
 from .._core.options import ReadOptions, local_path
-from .files import file_errors, open_file
+from .files import Opened, file_errors, open_file
 from .table import Table
-from ..counts import Tally
 from ..errors import InputError
 
 # %% ../../nbs/api/formats/20_pipes.ipynb #be7048e4
@@ -47,14 +45,6 @@ class _Copying(io.RawIOBase):
         self._copy.seek(0)
         return self._copy
 
-# %% ../../nbs/api/formats/20_pipes.ipynb #6c9240bb
-def _open_stream(stack: ExitStack, stream: Any, options: ReadOptions, hashed: bool) -> Any:
-    stdin, sys.stdin = sys.stdin, SimpleNamespace(buffer=stream)
-    try:
-        return stack.enter_context(open_file("-", options, hashed))
-    finally:
-        sys.stdin = stdin
-
 # %% ../../nbs/api/formats/20_pipes.ipynb #ba7ef363
 class Pipes(ExitStack):
     """Opens paths as `open_file` does, and pipes more than once. Leaving it deletes the copies."""
@@ -74,14 +64,8 @@ class Pipes(ExitStack):
         return self._seen.setdefault(name, _Copying(stream, copy))
 
     @contextmanager
-    def open(
-        self, name: str, options: ReadOptions, hashed: bool
-    ) -> Iterator[tuple[Table | Tally, Callable[[], dict[str, str | None]]]]:
-        with file_errors(), ExitStack() as stack:
-            if (stream := self._stream(name)) is None:
-                yield stack.enter_context(open_file(name, options, hashed))
-                return
-            found, hashes = _open_stream(stack, stream, options, hashed)
-            if not (isinstance(found, Table) and self._worth_keeping(found)):
+    def open(self, name: str, options: ReadOptions, hashed: bool) -> Iterator[Opened]:
+        with file_errors(), open_file(name, options, hashed, self._stream(name)) as (found, hashes):
+            if name in self._seen and not (isinstance(found, Table) and self._worth_keeping(found)):
                 self._seen[name].room = _IN_MEMORY
-            yield found, lambda: {name: hashes()["-"]}
+            yield found, hashes

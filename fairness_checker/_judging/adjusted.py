@@ -62,7 +62,7 @@ def _strata(part: Cells, judged: Comparison) -> dict[str, Comparison]:
     names = {spelled(name): name for name in judged.worst.counts}
 
     def dropped(tally: Tally | None) -> list[DroppedRows]:
-        every = tally.provenance._every_dropped() if tally is not None and judged.fillings else []
+        every = tally.provenance.dropped_rows if tally is not None and judged.fillings else []
         ours = (rows for rows in every if rows.group is None or spelled(rows.group) in names)
         return [rows.model_copy(update={"group": rows.group and names[spelled(rows.group)]}) for rows in ours]
 

@@ -120,7 +120,7 @@ def _rates_by_name(subject: Subject, decided: Tally) -> Iterator[GroupFields]:
         yield {name: {"fp": None, "tn": None} for name in part.tally}
         return
     still = [] if compared.missing.assumed else [each for each in (decided, part.unplaced) if each is not None]
-    dropped = [rows for each in still for rows in each.provenance._every_dropped()]
+    dropped = [rows for each in still for rows in each.provenance.dropped_rows]
     yield rates("selection_rate", compare_rate(decided, SELECTION, dropped), standard.alpha)
 
 # %% ../../nbs/api/judging/15_entry.ipynb #1dad2746

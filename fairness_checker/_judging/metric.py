@@ -43,9 +43,7 @@ def _under_the_share(tally: Tally, share: float) -> list[str]:
     if not share:
         return []
     people, unsized = dict[str, Fraction](), set[str]()
-    for name, own in dropped_by_group(
-        tally, (rows for rows in tally.provenance._every_dropped() if rows.group)
-    ).items():
+    for name, own in dropped_by_group(tally, (rows for rows in tally.provenance.dropped_rows if rows.group)).items():
         lost = sum(
             Fraction((rows.weights.total if rows.weights else 0) if tally.weighted else rows.people) for rows in own
         )

@@ -59,7 +59,7 @@ def _by_what_they_show(tally: Tally, question: Question) -> Iterator[_Contrast]:
 
 # %% ../../nbs/api/judging/11_missing.ipynb #51ed045a
 def _by_how_many(tally: Tally) -> Iterator[_Contrast]:
-    named = dropped_by_group(tally, (rows for rows in tally.provenance._every_dropped() if rows.group))
+    named = dropped_by_group(tally, (rows for rows in tally.provenance.dropped_rows if rows.group))
     lost = Counter({name: sum(rows.people for rows in each) for name, each in named.items()})
     read = Counter({name: tally.get(name, Confusion()).rows for name in named}) + lost
     all_lost, all_read, worth = lost.total(), read.total(), _worth(total_of(tally.values()), SELECTION)
@@ -95,7 +95,7 @@ class Missing(NamedTuple):
 def missing_from(tally: Tally, policy: Policy, unplaced: Tally | None = None, family: int = 1) -> Missing:
     """The dropped rows of `tally`, and those that have no slice."""
     tallies, rate = [each for each in (tally, unplaced) if each], policy.question.rate
-    if not (dropped := [rows for each in tallies for rows in each.provenance._every_dropped()]):
+    if not (dropped := [rows for each in tallies for rows in each.provenance.dropped_rows]):
         return Missing([])
     alpha = (1 - policy.confidence) / (family * len(tallies))
     unlike = next(filter(None, (_difference(each, policy.question, alpha) for each in tallies)), None)

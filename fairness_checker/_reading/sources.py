@@ -22,7 +22,7 @@ from .._core.messages import errors_prefixed_with, listing, option
 from .._core.options import FileOptions, MainColumns, ReadOptions, Times
 from .._core.values import field_text, folded, label_key
 from .._formats.columns import wanted_shapes
-from .._formats.files import file_errors, open_file
+from .._formats.files import Opened, file_errors, open_file
 from .._formats.folders import check_distinct, files_in
 from .._formats.ids import Ledgers
 from .._formats.summing import RawCells, Watch, sum_batches, sum_table
@@ -66,14 +66,11 @@ def name_of(source: object) -> str:
     return "arrays" if isinstance(source, Table) else type(source).__name__
 
 # %% ../../nbs/api/reading/05_sources.ipynb #a93edf95
-_Opened = AbstractContextManager[tuple[Table | Tally, Callable[[], dict[str, str | None]]]]
+_Opener = Callable[[str, ReadOptions, bool], AbstractContextManager[Opened]]
 
 
-_Opener = Callable[[str, ReadOptions, bool], _Opened]
-
-
-def _opened(source: object, options: ReadOptions, hashed: bool, opener: _Opener) -> _Opened:
-    """What `source` holds, and a function that gives the files behind it with their SHA-256, once it has been read."""
+def _opened(source: object, options: ReadOptions, hashed: bool, opener: _Opener) -> AbstractContextManager[Opened]:
+    """What `source` holds."""
     if isinstance(source, str | os.PathLike):
         return opener(os.fsdecode(source), options, hashed)
     if isinstance(found := source if (tally := counts_in(source)) is None else tally, Table | Tally):
