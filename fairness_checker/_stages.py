@@ -20,6 +20,7 @@ from ._judging.notes import LIFTED_BY, lacking
 from ._judging.settling import Judge, Verdict, settle
 from ._reading.other_readings import doubtful, read_every_way
 from ._reading.policy_file import read_baseline
+from ._reading.unnamed_ids import Purpose
 from ._reports.doubt_words import refusal, settled_lines
 from ._reports.findings import DROPPED_MATTER, notes_for, warnings_for
 from ._results.audit import Audit
@@ -33,12 +34,11 @@ if TYPE_CHECKING:
 from .provenance import Provenance
 
 # %% ../nbs/api/06_stages.ipynb #2add28c7
-def count(source: object, options: ReadOptions) -> Reading:
+def count(source: object, options: ReadOptions, purpose: Purpose = "check") -> Reading:
     """Read one attribute and one model, and warn of what was noticed."""
-    reading = read_every_way(source, options.for_one_tally())
+    reading = read_every_way(source, options.for_one_tally(), purpose)
     warn(warnings_for(reading.findings, name_attributes=False))
-    unused = [each.figures for each in reading.findings if each.kind == "unused_id_col"]
-    if repeated := tuple(each["column"] for each in unused if each.get("seen", True)):
+    if repeated := tuple(each.figures["column"] for each in reading.findings if each.kind == "unused_id_col"):
         reading.tally.provenance = reading.tally.provenance.model_copy(update={"repeated_ids": repeated})
     return reading
 
@@ -115,7 +115,7 @@ def audit(source: object, settings: Settings, baseline: Audit | None = None) -> 
     from fairness_checker._reports.narration import narrate
 
     earlier = read_baseline(baseline or settings.baseline)
-    reading = read_every_way(source, settings, audit=True)
+    reading = read_every_way(source, settings, "audit")
     require_negatives(reading.tables[0].record, reading.name, _needing_negatives(settings))
     record = settled(reading, partial(_audit_verdict, settings), settings)
     report, messages = narrate(judge(replace(reading, findings=reading.findings + record), settings, earlier))
@@ -135,7 +135,7 @@ def monitor(source: object, settings: MonitorSettings) -> "Monitoring":
 
     if settings.time_col is None:
         raise InputError(f"The monitor needs the date or time of each row. Name its column with {option('time_col')}.")
-    reading = read_every_way(source, settings, audit=True)
+    reading = read_every_way(source, settings, "audit")
     record = settled(reading, verdict, settings)
     report = judge_log(replace(reading, findings=reading.findings + record), settings)
     warn(messages := warnings_of(report))

@@ -55,7 +55,7 @@ def count_outcomes(
         encoding=encoding,
         sheet=sheet,
     )
-    warn_of_doubts(reading := count(path_or_frame, options))
+    warn_of_doubts(reading := count(path_or_frame, options, "tally"))
     return reading.tally
 
 # %% ../nbs/api/10_counting.ipynb #58bc3ef4

@@ -95,7 +95,7 @@ class Provenance(BaseModel, frozen=True):
         default=None, description="How many different ids the counted rows have, if ids were read."
     )
     repeated_ids: tuple[str, ...] = Field(
-        default=(), description="The columns of ids that repeat and were not used, so that no interval is sure."
+        default=(), description="The columns of ids that repeat, or may, and were not used: no interval is sure."
     )
     columns: dict[str, str] = Field(
         default={}, description="The other columns read, by role, such as `prediction`, `count` or `weight`."

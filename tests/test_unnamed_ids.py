@@ -8,7 +8,7 @@ import pytest
 from samples import quiet
 from test_engines import convert, dask_client, spark  # noqa: F401
 
-from fairness_checker import FairnessWarning, count_outcomes, run_audit
+from fairness_checker import FairnessWarning, Tally, count_outcomes, run_audit
 from fairness_checker._formats import repeats
 
 pytestmark = quiet
@@ -48,6 +48,14 @@ def test_so_is_a_frame(convert):  # noqa: F811
     twice, once = (run_audit(convert(panel(months))) for months in (2, 1))
     assert (twice.attribute().ids, once.attribute().ids, about_ids(once)) == (2500, None, {})
     assert run_audit(convert(panel(2)), by="month").attributes[0].ids is None
+
+
+def test_a_tally_of_the_panel_is_never_sure():
+    with pytest.warns(FairnessWarning, match="'patient_id' repeats and was not used"):
+        tally = count_outcomes(panel())
+    verdict = run_audit(Tally.from_json(tally.to_json())).attribute().verdict
+    assert (verdict.evidence, verdict.cause) == ("inconclusive", "unused_ids")
+    assert count_outcomes(panel(1)).provenance.repeated_ids == ()
 
 
 def test_so_are_monthly_files(write, tmp_path):

@@ -76,7 +76,7 @@ def _several(given: object) -> tuple[object, ...]:
     return () if given is None else (given,)
 
 
-def _cell_value(given: object) -> object:
+def _field_value(given: object) -> object:
     return given if given is None or isinstance(given, list | dict) else field_text(given) or ""
 
 
@@ -94,9 +94,9 @@ def _hyphenated(given: object) -> object:
     return given.replace("_", "-") if isinstance(given, str) else given
 
 
-_Value = Annotated[str, BeforeValidator(lambda given: "" if given is None else _cell_value(given))]
+_Value = Annotated[str, BeforeValidator(lambda given: "" if given is None else _field_value(given))]
 _Values = Annotated[tuple[_Value, ...], BeforeValidator(_several), AfterValidator(_distinct_values)]
-_Group = Annotated[str | None, BeforeValidator(_cell_value)]
+_Group = Annotated[str | None, BeforeValidator(_field_value)]
 _Path = Annotated[str | None, _leniently(os.fsdecode)]
 _Name = Annotated[str | None, _leniently(str)]
 _Names = Annotated[tuple[Annotated[str, _leniently(str)], ...], BeforeValidator(_several)]

@@ -25,7 +25,7 @@ from .columns import Column, Columns, Cut
 from .dates import Calendar, in_periods, replacements
 from .engine_ids import EngineLedger, with_cell_names, with_ids
 from .ids import HAS_ID, Ledger, Ledgers
-from .repeats import IdSample, people_in
+from .repeats import IdSample, person_hashes
 from fairness_checker._formats.summing import (
     MAX_CELLS,
     Engine,
@@ -235,7 +235,7 @@ def _repeats_ids(frame: _Frame, columns: Columns, options: TableOptions) -> bool
     if _can_stream(frame):
         sample = IdSample()
         for batch in _streamed(frame, Columns(columns.header, [id, *slices])):
-            sample.add(people_in(batch, options))
+            sample.add(person_hashes(batch, options))
         return sample.repeats()
     people = with_ids(frame.lazy(), id, options).filter(nw.col(f"c{id.place}") == HAS_ID)
     people = with_cell_names(people, [f"c{column.place}" for column in (id, *slices)])

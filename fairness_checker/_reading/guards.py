@@ -29,7 +29,7 @@ from .._formats.columns import Cut, header_words, missing_in, repeats_header
 from .._formats.summing import RawCell, RawCells
 from .._formats.table import Batch, Table
 from .cleaning import people_by_labels
-from .doubts import amount_in, doubtful_columns
+from .doubts import as_amount, doubtful_columns
 from .unnamed_ids import id_columns, repeated_ids
 from ..errors import InputError
 from ..provenance import Provenance
@@ -84,7 +84,7 @@ def _refuse_more_selected(cut: Cut, raws: Sequence[RawCell], table: Table) -> No
 
     def too_many(texts: Sequence[str | None]) -> bool:
         some, everybody = (
-            None if label_key(text or "") in own else amount_in(text or "")
+            None if label_key(text or "") in own else as_amount(text or "")
             for text, own in zip(texts, missing, strict=True)
         )
         return some is not None and everybody is not None and some > everybody
@@ -127,7 +127,7 @@ def _count_rows(table: Table, record: Provenance) -> list[CountRow]:
     def meaning(role: str, text: str) -> object:
         if role == "corner":
             return label_key(text) in positive["prediction"], label_key(text) in positive["actual"]
-        return label_key(text) in positive[role] if role in positive else int(amount_in(text) or 0)
+        return label_key(text) in positive[role] if role in positive else int(as_amount(text) or 0)
 
     def texts(*roles: str) -> Iterator[tuple[str, ...]]:
         found = [first[column.place] for role in roles for column in columns.of(role)]

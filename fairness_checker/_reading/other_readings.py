@@ -23,7 +23,7 @@ from .._formats.pipes import Pipes
 from .._formats.table import Table
 from .doubts import has_telling_name
 from .sources import name_of, read
-from .unnamed_ids import read_minding_ids
+from .unnamed_ids import Purpose, read_minding_ids
 from ..counts import Tally
 from ..errors import InputError
 
@@ -169,9 +169,9 @@ def with_doubts(reading: Reading, source: object, options: ReadOptions, reader: 
     return replace(reading, findings=findings, doubts=list(distinct.values()), parts=[])
 
 
-def read_every_way(source: object, options: ReadOptions, *, audit: bool = False) -> Reading:
+def read_every_way(source: object, options: ReadOptions, purpose: Purpose = "check") -> Reading:
     """The cells of `source`, and those of its other readings."""
     with Pipes(has_telling_name) as pipes:
         reader = partial(read, opener=pipes.open)
-        reading = read_minding_ids(partial(reader, source, hashed=audit), options, audit=audit)
+        reading = read_minding_ids(partial(reader, source, hashed=purpose == "audit"), options, purpose)
         return with_doubts(reading, source, options, reader)

@@ -30,7 +30,7 @@ from .._formats.table import Batch, Coded, Table
 from .cleaning import clean_table, merged_splits, read_meanings, without_nobody
 from .guards import FileGuard, guard, refuse_false_rows
 from .meanings import watch
-from .people import People
+from .people import WhoseRows
 from .periods import with_periods
 from .tally_findings import findings_about
 from ..counts import Tally
@@ -98,7 +98,7 @@ def _not_applied(asked: ReadOptions, applied: ReadOptions, by_name: Collection[s
 _Summer = Callable[[Table, Watch, Ledgers], RawCells]
 
 
-def _from_table(table: Table, name: str, summed: _Summer, people: People) -> Reading:
+def _from_table(table: Table, name: str, summed: _Summer, people: WhoseRows) -> Reading:
     raws = summed(table, partial(watch, table.options), people.ledgers)
     refuse_false_rows(raws, table)
     raws = without_nobody(raws) if table.columns.holds_counts else raws
@@ -136,7 +136,7 @@ def _read_one(
     hashed: bool,
     opener: _Opener,
     summed: _Summer,
-    people: People,
+    people: WhoseRows,
     across: FileGuard | None,
 ) -> Reading:
     with errors_prefixed_with(name := name_of(source)), _opened(source, options, hashed, opener) as (found, hashes):
@@ -215,7 +215,7 @@ def read(
     wanted_shapes(options)  # a slip in the options should not cost a read
     files, skipped = _files_of(_paths_in(source))
     sources: Sequence[object] = files
-    people, across = People(), FileGuard() if files[1:] else None
+    people, across = WhoseRows(), FileGuard() if files[1:] else None
     readings = [_read_one(each, options, hashed, opener, summed, people, across) for each in sources or [source]]
     skipped += _other_labels(readings)
     with errors_prefixed_with(name := name_of(source)):
