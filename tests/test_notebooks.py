@@ -65,6 +65,13 @@ def test_a_notebook_runs_and_shows_what_it_saved(rerun, notebook):
     assert shown(rerun / notebook) == shown(ROOT / notebook), "run `make outputs`"
 
 
+def test_what_the_site_folds_in_a_lesson_is_folded_in_jupyter():
+    for lesson in ROOT.glob("nbs/learn/*.ipynb"):
+        for cell in json.loads(lesson.read_text(encoding="utf-8"))["cells"]:
+            if re.search(r"^#\| (code-fold|hide)", "".join(cell["source"]), re.MULTILINE):
+                assert cell["metadata"] == {"jupyter": {"source_hidden": True}}, f"fold cell {cell['id']} of {lesson}"
+
+
 @pytest.mark.cluster
 def test_the_dask_and_spark_cells_run():
     nbdev(ROOT, "nbdev-test", "nbs/guides/large_data.ipynb", "--flags", "cluster")
