@@ -36,16 +36,17 @@ website:
           - guides/hiring_and_lending.ipynb
           - guides/scikit_learn.ipynb
           - guides/ci_gate.ipynb
+          - guides/monitor.ipynb
           - guides/large_data.ipynb
           - guides/input_rules.ipynb
           - guides/performance.ipynb
       - section: Reference
         expanded: true
         contents:
+          - reference/verdicts.ipynb
+          - reference/commands.ipynb
           - reference/python.ipynb
           - reference/results.ipynb
-          - reference/policy.ipynb
-          - reference/commands.ipynb
           - acceptance.ipynb
       - section: How it works
         contents:

@@ -21,16 +21,18 @@ def page(name):
 
 
 def rows(name):
-    """The names in the first column of a page's tables."""
-    return set(re.findall(r"^\| `([\w-]+)`", page(name), re.MULTILINE))
+    """The names in the first column of a page's tables, and in its lists of options."""
+    places = re.findall(r"^\| `[\w-]+`|^It also has these \[options.*", page(name), re.MULTILINE)
+    return set(re.findall(r"`([\w-]+)`", " ".join(places)))
 
 
 def test_every_public_name_has_an_entry():
     public = {name for module in fc._MODULES for name in getattr(fc, module).__all__}
-    assert set(re.findall(r"^### (\w+)$", page("python"), re.MULTILINE)) == public
+    entries, parts = (set(re.findall(r"^### (\w+)$", page(name), re.MULTILINE)) for name in ("python", "results"))
+    assert entries <= public <= entries | parts
 
 
-@pytest.mark.parametrize("name", ["python", "results", "policy"])
+@pytest.mark.parametrize("name", ["python", "results", "commands"])
 def test_nothing_private_is_shown(name):
     assert not re.findall(r"\b_[A-Za-z]\w*(?<!_low)(?<!_high)(?<!_weighted)(?<!_negative)\b", page(name))
 
@@ -43,11 +45,11 @@ def test_every_field_of_the_json_is_listed(model):
     )
 
 
-def test_the_policy_keys_are_the_flags_of_audit_and_the_fields_of_a_waiver():
-    flags = {each.name.replace("_", "-") for each in cli.commands["audit"].params}
-    assert rows("policy") == flags - {"policy"} | set(Waiver.model_fields)
+def test_the_options_are_the_flags_of_the_commands_and_the_fields_of_a_waiver():
+    flags = {each.opts[0] for command in cli.commands.values() for each in command.params if each.opts[0][0] == "-"}
+    assert rows("commands") == flags | set(Waiver.model_fields)
 
 
 @pytest.mark.parametrize("command", cli.commands)
-def test_every_command_shows_its_help(command):
-    assert f"Usage: fairness-checker {command} " in page("commands")
+def test_every_command_has_an_example(command):
+    assert f"\nfairness-checker {command} " in page("commands")

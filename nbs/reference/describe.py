@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FunctionType, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from click import Context
 from IPython.display import Markdown
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -18,6 +19,7 @@ import fairness_checker as fc
 from fairness_checker._core.messages import flags_of
 from fairness_checker._core.options import (
     NOT_MONITORED,
+    Levelling,
     MonitorSettings,
     Options,
     Paths,
@@ -29,6 +31,7 @@ from fairness_checker._core.options import (
     declared,
     metavar_of,
 )
+from fairness_checker.cli import cli
 from fairness_checker.counts import _StoredTally
 
 MODULES = [getattr(fc, name) for name in fc._MODULES]
@@ -59,7 +62,7 @@ ARGUMENTS = {
     "options": "Further keywords of `count_outcomes`.",
     "path": "The path of a file.",
     "path_or_frame": SOURCE,
-    "policy": "The path of a [policy file](policy.ipynb).",
+    "policy": "The path of a [policy file](commands.ipynb#policy-files).",
     "provenance": "The record of what was read; by default an empty one.",
     "report": "The result of `run_audit`.",
     "format_report.report": "The result of `compute_equal_opportunity` or `compute_demographic_parity`.",
@@ -91,7 +94,7 @@ FIELDS = {
     "tpr_gap": "The interval of the TPR gap.",
     "fpr_gap": "The interval of the FPR gap.",
     "WeightedConfusion.weights": "The weights of `tp`, `fn`, `fp` and `tn`, in that order.",
-    "_StoredTally.schema_version": "1 for plain counts, 2 for weights, 3 for ids or dropped rows, 4 for the rest.",
+    "_StoredTally.schema_version": "The version of this format.",
     "_StoredTally.groups": "The counts of each group, with an entry for each spelling of its name.",
     "_StoredTally.exact_groups": "Whether spellings that differ only in case or spaces are kept apart.",
     "_StoredTally.provenance": "What was read.",
@@ -103,7 +106,8 @@ FIELDS = {
     "IdSums.products": "Summed over ids, each corner's amount times each corner's: tp by tp, tp by fn, and so on.",
 }
 TITLES = {"_StoredTally": "Tally", "_StoredGroup": "Group", "_StoredDoubt": "Doubt"}
-OPTIONS = declared(ReadOptions, Policy, Plan, Times)
+OPTIONS = declared(Paths, ReadOptions, Policy, Plan, Levelling, Times)
+FEW = 5  # so many options are described in place, and more are left to their own page
 
 
 def markdown(*blocks: str) -> Markdown:
@@ -125,6 +129,10 @@ def meaning(owner: str, name: str, known: dict[str, str]) -> str:
     if text := known.get(f"{owner}.{name}") or known.get(name):
         return text
     raise LookupError(f"{name} of {owner} has no description. Add one in describe.py")
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def is_model(thing: object) -> bool:
@@ -165,6 +173,7 @@ ROOTS = {
     "MonitorReport": fc.MonitorReport,
 }
 STORED = {model: root for root in reversed(ROOTS) for model in models_in(ROOTS[root])}  # under its first root
+PARTS = {name for name, thing in PUBLIC.items() if thing in STORED and name not in ROOTS}
 JSON_TYPES = {
     str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null", Any: "anything",
     date: "date", datetime: "date and time",
@@ -190,18 +199,31 @@ def json_type(kind: Any) -> str:
     return f"[{title(kind)}](#{title(kind).lower()})" if kind in STORED else JSON_TYPES[kind]
 
 
+def field_table(model: type) -> str:
+    """The fields of `model`. Those that only repeat an option are named, and not described again."""
+    found = fields(model)
+    options = [name for name, (_, text) in found.items() if name in OPTIONS and text == OPTIONS[name].description]
+    options = options if len(options) > FEW else []
+    rows = [(f"`{name}`", json_type(kind), text) for name, (kind, text) in found.items() if name not in options]
+    rest = (
+        f"It also has these [options](commands.ipynb#options), with a list for each repeatable one: {listed(options)}."
+    )
+    return "\n\n".join([table(["Field", "Type", "Meaning"], rows), rest if options else ""])
+
+
 def result(root: str) -> Markdown:
     """The fields of the result `root`, then those of each model in it that no earlier result has."""
-    blocks = []
-    for model in (model for model in dict.fromkeys(models_in(ROOTS[root])) if STORED[model] == root):
-        if model is not ROOTS[root]:
-            blocks += [f"### {title(model)}", docstring(model) if model.__doc__ else ""]
-        rows = [(f"`{name}`", json_type(kind), text) for name, (kind, text) in fields(model).items()]
-        blocks.append(table(["Field", "Type", "Meaning"], rows))
+    blocks = [field_table(ROOTS[root])]
+    for model in dict.fromkeys(models_in(ROOTS[root])):
+        if STORED[model] == root and model is not ROOTS[root]:
+            public = model.__name__ in PARTS
+            about = [docstring(model) if model.__doc__ else "", f"(`{path_of(model.__name__)}`)" if public else ""]
+            inside = member_table("In Python only", members(model)) if public else ""
+            blocks += [f"### {title(model)}", " ".join(about).strip(), field_table(model), inside]
     return markdown(*blocks)
 
 
-# Policy files
+# Commands and options
 
 TOML_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", date: "date"}
 
@@ -212,29 +234,63 @@ def is_repeatable(field: FieldInfo) -> bool:
 
 def toml_type(field: FieldInfo) -> str:
     if choices := choices_of(field):
-        return " or ".join(f'`"{choice}"`' for choice in choices)
-    kind = field.annotation
-    while kind not in TOML_TYPES:
-        kind = get_args(kind)[0]
-    name = "string, number, boolean or date" if metavar_of(field) in ("VALUE", "GROUP") else TOML_TYPES[kind]
+        name = " or ".join(f'`"{choice}"`' for choice in choices)
+    else:
+        kind = field.annotation
+        while kind not in TOML_TYPES:
+            kind = get_args(kind)[0]
+        name = "string, number, boolean or date" if metavar_of(field) in ("VALUE", "GROUP") else TOML_TYPES[kind]
     return f"{name}, or an array" if is_repeatable(field) else name
 
 
-def keys(*models: type[Options]) -> Markdown:
-    """The keys that the options of `models` have in a policy file."""
+def key_table(known: dict[str, FieldInfo], dashes: str = "--") -> str:
     rows = []
-    for name, each in declared(*models).items():
-        if name == "policy":  # one policy file cannot name another
-            continue
+    for name, each in known.items():
         default = each.default[0] if is_repeatable(each) and each.default else each.default
         shown = "required" if each.is_required() else "unset" if default in (None, ()) else f"`{json.dumps(default)}`"
-        text = re.sub(r"--([a-z-]+)", r"`\1`", each.description)  # a flag is a key here
-        rows.append((" or ".join(f"`{flag[2:]}`" for flag in flags_of(name)), toml_type(each), shown, text))
-    return markdown(table(["Key", "Type", "Default", "Meaning"], rows))
+        flags = " or ".join(f"`{dashes}{flag[2:]}`" for flag in flags_of(name))
+        rows.append((flags, toml_type(each), shown, re.sub(r"--[a-z-]+", r"`\g<0>`", each.description)))
+    return table(["Option" if dashes else "Key", "Type", "Default", "Meaning"], rows)
 
 
-def top_level_keys() -> Markdown:
-    return keys(Paths, ReadOptions, Policy)
+def keys(model: type[Options]) -> Markdown:
+    """The keys of a table in a policy file."""
+    return markdown(key_table(declared(model), dashes=""))
+
+
+def key_names(model: type[Options]) -> str:
+    return listed(flags_of(name)[0][2:] for name in declared(model))
+
+
+def options_of(name: str) -> list[str]:
+    return [each.name for each in cli.commands[name].params if each.name in OPTIONS and not each.hidden]
+
+
+def options() -> Markdown:
+    """The options of `audit`, under the headings of its help."""
+    audit, by_flag = cli.commands["audit"], {flags_of(name)[0]: name for name in options_of("audit")}
+    blocks = []
+    for heading, lines in re.findall(r"(?m)^(\w.*):\n((?:  .*\n?)+)", audit.get_help(Context(audit))):
+        names = [by_flag[flag] for flag in re.findall(r"(?m)^  (--[a-z-]+)", lines) if flag in by_flag]
+        blocks += [f"### {heading}", key_table({name: OPTIONS[name] for name in names})]
+    return markdown(*blocks)
+
+
+def commands(*names: str) -> Markdown:
+    """What each command does, an example, and its options."""
+    blocks, common = [], options_of("audit")
+    for name in names:
+        blocks.append(f"### {name}")
+        for paragraph in inspect.cleandoc(cli.commands[name].help).split("\n\n"):
+            examples = re.findall(r"(?m)^ +(fairness-checker .*)", paragraph)
+            blocks.append("\n".join(["```sh", *examples, "```"]) if examples else paragraph)
+        taken = options_of(name)
+        has, lacks = [each for each in common if each in taken], [each for each in common if each not in taken]
+        if has and lacks:
+            words, some = ("all but", lacks) if len(lacks) < len(has) else ("only", has)
+            blocks.append(f"Of the [options](#options) it takes {words} {listed(flags_of(each)[0] for each in some)}.")
+        blocks.append(key_table({each: OPTIONS[each] for each in taken if each not in common}))
+    return markdown(*blocks)
 
 
 # Functions and classes
@@ -251,6 +307,8 @@ def python_type(kind: Any) -> str:
         return "ArrayLike"
     if "numpy" in str(kind):
         return "np.ndarray"
+    if origin is Sequence and get_origin(parts[0]) is Literal:
+        return "Sequence[...]"  # of the words that stand before it
     if origin in (Union, UnionType):
         return " | ".join(map(python_type, parts))
     if origin:
@@ -288,21 +346,27 @@ def several(argument: inspect.Parameter) -> str:
 
 
 def arguments(name: str, thing: Any) -> str:
-    if thing in STORED:
-        return f"Its arguments are [its fields](results.ipynb#{name.lower()})."
+    given, options = parameters(thing), []
     if isinstance(thing, type) and thing not in (fc.Tally, fc.audit_models.Summary):
         known = {field: text for field, (_, text) in fields(thing).items()}
     else:
         known = {option: each.description for option, each in OPTIONS.items()} | ARGUMENTS
-    rows = [(f"`{each.name}`", meaning(name, each.name, known) + several(each)) for each in parameters(thing)]
-    return table(["Argument", "Meaning"], rows)
+        options = [
+            each for each in given if each.name in OPTIONS and not {each.name, f"{name}.{each.name}"} & {*ARGUMENTS}
+        ]
+        options = options if len(options) > FEW else []
+    rows = [
+        (f"`{each.name}`", meaning(name, each.name, known) + several(each)) for each in given if each not in options
+    ]
+    rest = "The other keywords are [options](commands.ipynb#options)." if options else ""
+    return "\n\n".join([table(["Argument", "Meaning"], rows), rest]).strip()
 
 
 def returns(name: str, function: Any) -> str:
     kind = python_type(inspect.signature(function).return_annotation).replace("Self", name.split(".")[0])
     if kind == "tuple[float, float]":
         return "**Returns** the limits `(low, high)`."
-    return f"**Returns** [`{kind}`](#{kind.lower()})." if kind in PUBLIC else f"**Returns** `{kind}`."
+    return f"**Returns** [`{kind}`]({'results.ipynb' * (kind in PARTS)}#{kind.lower()})." if kind in PUBLIC else ""
 
 
 def members(thing: Any) -> dict[str, Any]:
@@ -314,23 +378,32 @@ def members(thing: Any) -> dict[str, Any]:
     return {name: getattr(thing, name) for name in names if not name.startswith(("_", "model_"))}
 
 
+def member_table(heading: str, inside: dict[str, Any]) -> str:
+    rows = []
+    for key, each in inside.items():
+        name, function = (key, each.fget) if isinstance(each, property) else (f"{key}()", each)
+        rows.append((f"`{name}`", f"`{python_type(function.__annotations__['return'])}`", docstring(each)))
+    return table([heading, "Type", "Meaning"], rows)
+
+
+def path_of(name: str) -> str:
+    return "fc." + (name if name in fc.__all__ else f"{HOME[name].split('.')[1]}.{name}")
+
+
 def entry(name: str) -> Markdown:
     """All about one public name, up to its example."""
-    thing = PUBLIC[name]
-    path = "fc." + (name if name in fc.__all__ else f"{HOME[name].split('.')[1]}.{name}")
+    thing, path = PUBLIC[name], path_of(name)
     blocks = [f"### {name}"]
     if isinstance(thing, type) and issubclass(thing, Exception):
         blocks += [f"```python\n{path}  # a {thing.__mro__[1].__name__}\n```", docstring(thing)]
+    elif thing in STORED:
+        blocks += [f"{docstring(thing)} See [its fields](results.ipynb#{name.lower()})."]
     else:
         blocks += [signature(path, thing), docstring(thing), arguments(name, thing)]
         blocks += [] if isinstance(thing, type) else [returns(name, thing)]
     inside = members(thing)
     properties = {key: each for key, each in inside.items() if isinstance(each, property)}
-    rows = [
-        (f"`{key}`", f"`{python_type(each.fget.__annotations__['return'])}`", docstring(each))
-        for key, each in properties.items()
-    ]
-    blocks.append(table(["Property", "Type", "Meaning"], rows))
+    blocks.append(member_table("Property", properties))
     for key, method in inside.items():
         if key not in properties:
             full = f"{name}.{key}"
@@ -340,7 +413,7 @@ def entry(name: str) -> Markdown:
 
 
 def require_examples() -> None:
-    """Raise unless each public name has an entry, followed by cells that use it, or each of its members."""
+    """Raise unless each public name but a result's parts has an entry, and cells that use it or each of its members."""
     cells = json.loads(Path(__file__).with_name("python.ipynb").read_text(encoding="utf-8"))["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     _, *pieces = re.split(r'^entry\("(\w+)"\)$', code, flags=re.MULTILINE)
@@ -348,8 +421,8 @@ def require_examples() -> None:
         name: text.split("#| echo: false")[0].split("#| hide")[0]
         for name, text in zip(pieces[::2], pieces[1::2], strict=True)
     }
-    for name, thing in PUBLIC.items():
-        example = examples.get(name, "")
+    for name in PUBLIC.keys() - PARTS:
+        thing, example = PUBLIC[name], examples.get(name, "")
         wanted = list(members(thing)) if isinstance(thing, type) else [name]
         if missing := [each for each in wanted if not re.search(rf"\.{each}\b", example)] or not example.strip():
             raise LookupError(f"python.ipynb has no example of {name}" + (f": {missing}" if wanted else ""))
