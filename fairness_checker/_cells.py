@@ -24,6 +24,9 @@ from .errors import InputError
 from .provenance import DroppedRows, LabelMapping, Provenance
 
 # %% ../nbs/api/05_cells.ipynb #2cfc6dcf
+_SIZES = frozenset({"count", "selected", "weight", *CORNERS})
+
+
 class Cell(NamedTuple):
     """The people who are alike in everything that was read. None is a missing value."""
 
@@ -44,10 +47,7 @@ class Cell(NamedTuple):
         """Whether it lacks a count or a weight, and so may stand for any number of people."""
         return bool(self.lacks & _SIZES)
 
-# %% ../nbs/api/05_cells.ipynb #d2482efe
-_SIZES = frozenset({"count", "selected", "weight", *CORNERS})
-
-
+# %% ../nbs/api/05_cells.ipynb #288e0413
 def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
     dropped, shown = Counter[str](), []
     for cell in cells:
@@ -56,7 +56,7 @@ def _record_of_dropped(cells: Iterable[Cell]) -> dict[str, Any]:
             shown.append(DroppedRows.model_validate(cell._asdict() | {"unsized": cell.is_unsized}))
     return {"dropped": dict(sorted(dropped.items())), "dropped_rows": shown}
 
-
+# %% ../nbs/api/05_cells.ipynb #ee2e813c
 def _tally_of(cells: Sequence[Cell], record: Provenance, exact_groups: bool, weighted: bool) -> Tally:
     people: defaultdict[str, list[int]] = defaultdict(lambda: [0] * 4)
     weights: defaultdict[str, list[Weights]] = defaultdict(lambda: [Weights()] * 4)

@@ -121,7 +121,7 @@ def _plus(first: "Tally", second: "Tally") -> "Tally":
     spelled = _summed(chain(first._spelled.items(), second._spelled.items()))
     return Tally(spelled, exact_groups=first.exact_groups, provenance=first.provenance + second.provenance)
 
-
+# %% ../nbs/api/02_counts.ipynb #3a71c2ca
 def _doubts_of_sum(first: "Tally", second: "Tally") -> Iterator[Doubt["Tally"]]:
     sides = [(side, {doubt.key: doubt for doubt in side._doubts}) for side in (first, second)]
     for key, doubt in (sides[0][1] | sides[1][1]).items():
@@ -194,7 +194,7 @@ def _stored(tally: "Tally") -> _StoredTally:
         }
     )
 
-
+# %% ../nbs/api/02_counts.ipynb #5539389a
 def _tally_to_json(tally: "Tally") -> str:
     """The JSON of the counts of each spelling, without the keys that its schema lacks."""
     version = (stored := _stored(tally)).schema_version
@@ -237,7 +237,7 @@ def _group_text(name: object) -> str:
         raise InputError("A group has no name. Name it, or leave its counts out.")
     return text
 
-
+# %% ../nbs/api/02_counts.ipynb #70b8343c
 def _counts_in_frame(frame: "pd.DataFrame", group_col: str) -> tuple[list[tuple[str, Confusion]], Provenance]:
     """The name and counts of each row, and the record of which counts those are."""
     header = [str(name) for name in frame.columns]

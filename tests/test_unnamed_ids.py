@@ -121,10 +121,9 @@ def test_a_single_check_warns_of_weights_that_split_a_person(run, write, flags):
 
 def test_the_sample_stays_small_and_still_sees_repeats(monkeypatch):
     monkeypatch.setattr(repeats, "_ROOM", 1000)
+    monkeypatch.setattr(repeats, "person_hashes", lambda hashes, _: hashes)
     everyone = np.random.default_rng(0).integers(2**64, size=50_000, dtype=np.uint64)
     heavy = np.uint64([2**64 - 1] * 2)  # past every bound
     for last, expected in ((everyone[:0], False), (everyone[:1000], True), (heavy, True)):
-        sample = repeats.IdSample()
-        for batch in (*np.split(everyone, 100), last):
-            sample.add(batch)
+        sample = repeats.IdSample().add([*np.split(everyone, 100), last], None)
         assert (sample.repeats(), sum(map(len, sample._kept)) <= 1000) == (expected, True)

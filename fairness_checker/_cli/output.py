@@ -123,7 +123,7 @@ def _replace(target: Path, data: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
 
-
+# %% ../../nbs/api/cli/01_output.ipynb #eece612f
 def write_whole(path: Path, data: bytes) -> None:
     """Replace `path` with `data`, or leave it as it was."""
     try:

@@ -29,7 +29,7 @@ def _handle_signals(handler: Any) -> dict[int, Any]:
         return {stop: signal.signal(stop, handler) for stop in stops}
     return {}
 
-
+# %% ../../nbs/api/cli/00_process.ipynb #89b63bcc
 def give_up(reason: str) -> NoReturn:
     """End the process at once, without a verdict."""
     with suppress(OSError):

@@ -78,7 +78,7 @@ class Weights:
     def __add__(self, other: "Weights") -> "Weights":
         return Weights(self.total + other.total, self.squares + other.squares, max(self.largest, other.largest))
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #cd128eb8
 @dataclass(frozen=True)
 class WeightedConfusion(Confusion):
     """A `Confusion` in rows, with the `Weights` of `tp`, `fn`, `fp` and `tn`, in that order."""
@@ -118,7 +118,7 @@ class IdSums:
             tuple(map(operator.add, self.products, other.products)),
         )
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #1851f1b9
 @dataclass(frozen=True)
 class ConfusionById(Confusion):
     """A `Confusion` in rows, with the sums that say how those rows belong together."""
@@ -145,7 +145,7 @@ def weights_of(counts: Confusion) -> tuple[Weights, ...]:
         return counts.weights
     return tuple(Weights(rows, rows, min(rows, 1)) for rows in corners_of(counts))
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #c70f6742
 def is_weighted(counts: Confusion) -> bool:
     """Whether the rows of `counts` stand for different numbers of people."""
     return isinstance(counts, WeightedConfusion)
@@ -166,7 +166,7 @@ def record_of(counts: Confusion) -> dict[str, object]:
     weights = dict(zip(CORNERS, weights_of(counts), strict=True)) if is_weighted(counts) else None
     return {**dict(zip(CORNERS, corners_of(counts), strict=True)), "weights": weights, "ids": ids_of(counts)}
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #29e067fb
 def confusion(rows: Sequence[int], weights: Sequence[Weights] | None = None, ids: IdSums | None = None) -> Confusion:
     """The counts with these `rows` in the four corners, of the class that holds what else is known of them."""
     tp, fn, fp, tn = rows
@@ -176,7 +176,7 @@ def confusion(rows: Sequence[int], weights: Sequence[Weights] | None = None, ids
         return WeightedConfusionById(tp, fn, fp, tn, weights=tuple(weights), ids=ids)
     return WeightedConfusion(tp, fn, fp, tn, tuple(weights))
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #7feb4fef
 def total_of(groups: Collection[Confusion]) -> Confusion:
     """The sum of one or more `groups`."""
     extras = set(map(extras_of, groups))
@@ -209,7 +209,7 @@ def amount_in(counts: Confusion, corners: Iterable[str]) -> int | Fraction:
         return Fraction(weights_in(counts, corners).total)
     return sum(getattr(counts, corner) for corner in corners)
 
-
+# %% ../../nbs/api/core/03_confusion.ipynb #3e52c639
 def people_in(counts: Confusion, corners: Sequence[str]) -> int:
     """How many ids have a row in those `corners` or, without ids, how many rows there are."""
     if ids := ids_of(counts):

@@ -55,7 +55,7 @@ def counted(number: int, noun: str) -> str:
     """`number` with its `noun`, in the plural where needed."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
-# %% ../../nbs/api/core/00_messages.ipynb #8a23ac8e
+# %% ../../nbs/api/core/00_messages.ipynb #0e38faa7
 def counted_people(number: int, kind: str = "") -> str:
     """`number` people, perhaps of some `kind`."""
     return f"{number:,} {kind}{'person' if number == 1 else 'people'}"
@@ -65,7 +65,7 @@ def rows_of_people(rows: int, ids: int) -> str:
     """How many `rows` there are, of how many people."""
     return f"{counted(rows, 'row')} of {counted_people(ids)}"
 
-
+# %% ../../nbs/api/core/00_messages.ipynb #8a23ac8e
 def aside(text: str) -> str:
     """`text` in brackets after a space, or nothing if it is empty."""
     return f" ({text})" if text else ""
@@ -83,7 +83,7 @@ def flags_of(keyword: str) -> list[str]:
         *{"favourable": ["--favorable"], "allow_levelling_down": ["--allow-leveling-down"]}.get(keyword, []),
     ]
 
-
+# %% ../../nbs/api/core/00_messages.ipynb #e6ce2a8b
 def option(keyword: str, value: str = "") -> str:
     """The flag that goes with a Python `keyword`, followed by the keyword. Both may have a `value`."""
     return f"{flag_of(keyword)}{value and f' {value}'} (Python: {keyword}={value and repr(value)})"

@@ -121,7 +121,7 @@ def in_order(keys: Collection[Any]) -> list[Any]:
         key=lambda key: ([(times.get(each), natural(each)) for times, each in zip(columns, key, strict=True)], key),
     )
 
-
+# %% ../../nbs/api/core/02_names.ipynb #ed37a3fc
 def slice_name(values: Iterable[str]) -> str:
     """The name of the slice that has these `values`."""
     return " / ".join(values)

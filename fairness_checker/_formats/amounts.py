@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from .._core.options import TableOptions
 from .._core.values import label_key
-from .arrow import floats_of, matching, text_array, to_arrow
+from .arrow import Floats, floats_of, matching, text_array, to_arrow
 from .columns import Column
 from .table import Coded, as_coded, coded_array, coded_list
 
@@ -35,7 +34,7 @@ def missing_numbers(options: TableOptions) -> list[float]:
 LIKE_THOUSANDS, LIKE_POINTED_THOUSANDS = (rf"\+?[1-9]\d{{0,2}}[{mark}]\d{{3}}" for mark in ",.")
 
 
-def _parsed(texts: pa.Array, column: Column) -> NDArray[np.float64]:
+def _parsed(texts: pa.Array, column: Column) -> Floats:
     """The number in each plain text, and 0 in place of the others."""
     import pyarrow.compute as pc
 
@@ -49,7 +48,7 @@ def _parsed(texts: pa.Array, column: Column) -> NDArray[np.float64]:
     return numbers
 
 # %% ../../nbs/api/formats/02_amounts.ipynb #25cf426d
-def _examples(texts: pa.Array, numbers: NDArray[np.float64]) -> list[int]:
+def _examples(texts: pa.Array, numbers: Floats) -> list[int]:
     """The first row of each kind, among the weights that were parsed as `numbers`."""
     import pyarrow.compute as pc
 
@@ -63,14 +62,14 @@ def _examples(texts: pa.Array, numbers: NDArray[np.float64]) -> list[int]:
     return [int(rows[kind.argmax()]) for kind in kinds if kind.any()]
 
 
-def _summable(texts: pa.Array, column: Column) -> NDArray[np.float64]:
+def _summable(texts: pa.Array, column: Column) -> Floats:
     numbers = _parsed(texts, column)
     if column.role == "weight" and numbers.any():
         numbers[_examples(texts, numbers)] = 0
     return numbers
 
 # %% ../../nbs/api/formats/02_amounts.ipynb #678e5b56
-def _numbers(data: Any, column: Column) -> NDArray[np.float64]:
+def _numbers(data: Any, column: Column) -> Floats:
     if isinstance(data, pa.Array) and (pa.types.is_integer(data.type) or pa.types.is_floating(data.type)):
         return floats_of(data)
     if isinstance(data, pa.Array) and data.type in (pa.string(), pa.large_string()):
@@ -79,7 +78,7 @@ def _numbers(data: Any, column: Column) -> NDArray[np.float64]:
     return _summable(text_array(values), column)[codes]
 
 # %% ../../nbs/api/formats/02_amounts.ipynb #57af6912
-def split_amounts(data: Any, column: Column, options: TableOptions) -> tuple[NDArray[np.float64], Coded]:
+def split_amounts(data: Any, column: Column, options: TableOptions) -> tuple[Floats, Coded]:
     """The two factors of each row's amount: the number to sum, and what stays in the cell."""
     numbers, (low, high) = _numbers(data, column), summable_range(column)
     plain = (numbers >= low) & (numbers <= high) & ~np.isin(numbers, missing_numbers(options))

@@ -69,7 +69,7 @@ def _as_arrow(values: Any) -> pa.Array | None:
 def _type_of(values: Any) -> pa.DataType | None:
     return pa.large_string() if getattr(values.dtype, "name", "") == "object" else None
 
-
+# %% ../../nbs/api/formats/13_arrays.ipynb #cd45c5fe
 def _column(values: Any, *, is_amount: bool) -> Any:
     if (array := _as_arrow(values)) is not None:
         with suppress(pa.ArrowNotImplementedError):
@@ -92,7 +92,7 @@ def check_indexes(arrays: Mapping[str, Any]) -> None:
                 "Align them with .reindex(), or pass .to_numpy() to pair them by position."
             )
 
-# %% ../../nbs/api/formats/13_arrays.ipynb #3c5edf40
+# %% ../../nbs/api/formats/13_arrays.ipynb #55d4c2ce
 def lined_up(arrays: Mapping[str, Any], amounts: Collection[str] = ()) -> dict[str, Any]:
     """Each of `arrays` as a column of a batch, after checking that they describe the same people."""
     flat = {name: _one_dimensional(_fetched(values), name) for name, values in arrays.items()}
@@ -102,7 +102,7 @@ def lined_up(arrays: Mapping[str, Any], amounts: Collection[str] = ()) -> dict[s
     check_indexes(flat)
     return {name: _column(values, is_amount=name in amounts) for name, values in flat.items()}
 
-
+# %% ../../nbs/api/formats/13_arrays.ipynb #69d8566f
 class ArraysTable(Table):
     """Separate columns, under their names."""
 

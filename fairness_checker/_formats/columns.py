@@ -53,7 +53,7 @@ def _refuse_repeats(columns: Sequence[Column], identity: Callable[[Column], obje
     if twice := [column.name for column in columns if uses[identity(column)] > 1]:
         raise InputError(f"Column {quoted(twice[0])} was named twice. Name a different column for each purpose.")
 
-
+# %% ../../nbs/api/formats/00_columns.ipynb #ea451f8c
 def _check_selected(options: ReadOptions) -> None:
     if options.count_col is None:
         raise InputError(
@@ -139,7 +139,7 @@ class Columns:
         """Whether a row stands for a number of people."""
         return bool(self.of("count", "among", "tp"))
 
-
+# %% ../../nbs/api/formats/00_columns.ipynb #121bd6b9
 class PartOptions(Times, ReadOptions):
     """The options for one file of a table that is partitioned."""
 

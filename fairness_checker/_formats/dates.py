@@ -74,7 +74,7 @@ def _parsed(text: str, forms: Sequence[str]) -> datetime | None:
             return datetime.strptime(text, form)
     return None
 
-
+# %% ../../nbs/api/formats/40_dates.ipynb #9e02d425
 def _day(text: str, order: str, options: Times) -> date | None:
     """The day in UTC of a coarse `text`, or None if it is no date."""
     forms = [_without_clock(options.date_format)] if options.date_format else _FORMS[order]
@@ -103,7 +103,7 @@ def _as_times(texts: pa.Array) -> pa.Array:
             return given.cast(kind)
     return texts
 
-
+# %% ../../nbs/api/formats/40_dates.ipynb #f2d74eb5
 def _days_of(times: pa.Array) -> Coded:
     naive = times.cast(pa.timestamp(times.type.unit)) if pa.types.is_timestamp(times.type) else times
     numbers, codes = coded_array(naive.cast(pa.date32(), safe=False).cast(pa.int32()))

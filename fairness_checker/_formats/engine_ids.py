@@ -95,7 +95,7 @@ def _numbers_by_unit(people: nw.LazyFrame[Any]) -> nw.LazyFrame[Any]:
     sums = (nw.col(name).max() if 3 <= at < 6 else nw.col(name).sum() for at, name in enumerate(named))
     return people.select("unit", **named).group_by("unit").agg(*sums)
 
-
+# %% ../../nbs/api/formats/11_engine_ids.ipynb #1a0c0ebc
 class EngineLedger(NamedTuple):
     """A ledger that stays in its engine."""
 

@@ -47,7 +47,7 @@ def _refuse_marks(folder: Path, marks: dict[str, str]) -> None:
         for mark in sorted(glob.glob(pattern, root_dir=folder)):
             raise _has_a_log(format, mark)
 
-
+# %% ../../nbs/api/formats/14_folders.ipynb #d5211bc3
 def _refuse_logged(files: Sequence[Path]) -> None:
     """Raise if any of `files` is a part of a table with a log, or a link to one."""
     homes: dict[Path, bool] = {}  # whether each has Parquet
@@ -153,7 +153,7 @@ def copies_among(paths: Iterable[Path]) -> Iterator[Finding]:
         yield from (finding("copied_file", paths=[str(twin), str(path)]) for twin in islice(twins, 1))
         alike.append(path)
 
-
+# %% ../../nbs/api/formats/14_folders.ipynb #797551ba
 def check_distinct(names: Sequence[str]) -> list[Finding]:
     """Raise if two of `names` lead to one file. A folder among them is one of Parquet parts."""
     seen: dict[object, str] = {}

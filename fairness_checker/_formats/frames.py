@@ -7,7 +7,7 @@ __all__ = ['FrameTable']
 
 # %% ../../nbs/api/formats/12_frames.ipynb #26035973
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from itertools import starmap
 from typing import Any, cast
 
@@ -25,7 +25,7 @@ from .columns import Column, Columns, Cut
 from .dates import Calendar, in_periods, replacements
 from .engine_ids import EngineLedger, with_cell_names, with_ids
 from .ids import HAS_ID, Ledger, Ledgers
-from .repeats import IdSample, person_hashes
+from .repeats import IdSample
 from fairness_checker._formats.summing import (
     MAX_CELLS,
     Engine,
@@ -56,7 +56,7 @@ def _engine(frame: object) -> str:
     packages = (kind.__module__.partition(".")[0].lstrip("_") for kind in type(frame).__mro__)
     return next((name for name in packages if name in ("pandas", "polars", "pyarrow", "duckdb", "dask", "pyspark")), "")
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #2054875f
 def _numbered(native: Any) -> tuple[list[str], _Frame]:
     """The header of a frame, and the frame with numbered columns."""
     engine = _engine(native)
@@ -112,20 +112,20 @@ def _fetched(frame: _Frame) -> Iterator[Sequence[Any]]:
     rows: list[Sequence[Any]] = native.fetchall() if engine.is_duckdb() else native.collect()
     return iter(rows)
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #97aa3494
 def _rows(frame: _Frame) -> Iterator[Sequence[Any]]:
     widths = [{"Float16": 16, "Float32": 32}.get(str(dtype)) for dtype in frame.collect_schema().values()]
     if not any(widths):
         return _fetched(frame)
-    spellers = [cache(partial(_widened_field, bits=bits)) if bits else None for bits in widths]
+
+    @cache
+    def spelled(value: Any, bits: int) -> float | None:
+        return widened(value, bits) if field_text(value) else None
+
     return (
-        [spell(field) if spell else field for spell, field in zip(spellers, row, strict=True)]
+        [spelled(value, bits) if bits else value for value, bits in zip(row, widths, strict=True)]
         for row in _fetched(frame)
     )
-
-
-def _widened_field(field: Any, bits: int) -> float | None:
-    return widened(field, bits) if field_text(field) else None
 
 # %% ../../nbs/api/formats/12_frames.ipynb #25739fa5
 def _is_filled(name: str, dtype: nw.dtypes.DType) -> nw.Expr:
@@ -151,7 +151,7 @@ def _without_blank_rows(frame: _Frame) -> _Frame:
     blank = [number for number, *fields in rows if not any(map(field_text, fields))]
     return numbered.filter(~nw.col("row").is_in(blank)).drop("row") if blank else frame
 
-# %% ../../nbs/api/formats/12_frames.ipynb #8b8ecc62
+# %% ../../nbs/api/formats/12_frames.ipynb #5bcae06d
 def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame:
     """`frame` with the factor to sum in a column named after the role, and the other in the amount's place."""
     name, (low, high) = f"c{column.place}", summable_range(column)
@@ -169,7 +169,7 @@ def _with_amount(frame: _Frame, column: Column, options: TableOptions) -> _Frame
         nw.when(plain).then(1.0).otherwise(nw.col(name)).alias(name),
     )
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #3fcb92a9
 def _with_sums(frame: _Frame, columns: Columns, options: TableOptions) -> tuple[_Frame, list[nw.Expr]]:
     """`frame` with what has to be summed, and the aggregations that give a `RawCell` its numbers."""
     for column in columns.of("count", "weight"):
@@ -233,10 +233,7 @@ def _can_stream(frame: _Frame) -> bool:
 def _repeats_ids(frame: _Frame, columns: Columns, options: TableOptions) -> bool:
     [id], slices = columns.of("id"), columns.of("by")
     if _can_stream(frame):
-        sample = IdSample()
-        for batch in _streamed(frame, Columns(columns.header, [id, *slices])):
-            sample.add(person_hashes(batch, options))
-        return sample.repeats()
+        return IdSample().add(_streamed(frame, Columns(columns.header, [id, *slices])), options).repeats()
     people = with_ids(frame.lazy(), id, options).filter(nw.col(f"c{id.place}") == HAS_ID)
     people = with_cell_names(people, [f"c{column.place}" for column in (id, *slices)])
     rows = people.group_by("id", "cell").agg(nw.len())
@@ -250,7 +247,7 @@ def _without_zone(frame: _Frame, place: int) -> _Frame:
         return frame
     return cast(_Frame, nw.from_native(native.project(f"* REPLACE (timezone('UTC', {name}) AS {name})")))
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #3f046aca
 def _with_days(frame: _Frame, name: str, options: Times) -> _Frame:
     times, dtype, engine = nw.col(name), frame.collect_schema()[name], _engine(frame.to_native())
     if isinstance(dtype, nw.Datetime) and engine == "pyspark":
@@ -267,7 +264,7 @@ def _with_days(frame: _Frame, name: str, options: Times) -> _Frame:
         times = times.str.replace_all(pattern, replacement if engine == "dask" else replacement.replace("\\", "$"))
     return frame.with_columns(times)
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #e5eb4cba
 def _cells_in_periods(table: Engine, cut: Cut, cells: list[RawCell]) -> list[RawCell]:
     for at, column in ((at, column) for at, column in enumerate(cut) if column.role == "time"):
         names, codes = Calendar(table, column).periods(coded_list([cell.texts[at] for cell in cells]), in_order=False)
@@ -289,7 +286,6 @@ def _glanced_at(name: str, frame: _Frame, dtype: nw.dtypes.DType) -> nw.Expr:
 
 # %% ../../nbs/api/formats/12_frames.ipynb #760dfc7b
 def _named_levels(native: Any) -> dict[str, Any]:
-    """The named levels of a pandas index. They cannot be read as columns, but the guards see them."""
     names = native.index.names if _engine(native) == "pandas" else ()
     return {
         name: native.index.get_level_values(at)
@@ -297,7 +293,7 @@ def _named_levels(native: Any) -> dict[str, Any]:
         if isinstance(name, str) and name not in native.columns
     }
 
-
+# %% ../../nbs/api/formats/12_frames.ipynb #8e160ca3
 class FrameTable(Engine):
     """A frame from any supported engine."""
 
@@ -345,7 +341,6 @@ class FrameTable(Engine):
         return self._cells(_without_blank_rows(self._frame), watch, ledgers) if may_have_blank_rows else cells
 
     def repeats_ids(self) -> bool:
-        """Whether an id comes twice in one slice."""
         return _repeats_ids(self._frame, self.columns, self.options)
 
     def batches(self) -> Iterator[Batch]:

@@ -109,7 +109,7 @@ def _value(depth: int) -> str:
 
 _LINES = [rf"(?: *(?:{_record(depth)} *)?\r?\n)*" for depth in range(4)]  # a shallow one is quick to compile
 
-
+# %% ../../nbs/api/formats/09_json_lines.ipynb #094cfaa8
 def _is_safe(block: bytes) -> bool:
     is_utf8 = block.isascii() or block.decode(errors="ignore").encode() == block
     return is_utf8 and any(matches(block, pattern) for pattern in _LINES)

@@ -59,7 +59,7 @@ def _opened(source: Source, dictionaries: Sequence[str] = ()) -> Iterator[pq.Par
         except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeError) as error:
             raise InputError("the Parquet data is damaged or cut short. Write or download it again.") from error
 
-
+# %% ../../nbs/api/formats/08_parquet.ipynb #2085e990
 def _stream(file: pq.ParquetFile, names: Sequence[str] | None, size: int = 2**17) -> Iterator[pa.RecordBatch]:
     for batch in file.iter_batches(size, columns=names, use_threads=False):
         for array in batch.columns:
@@ -115,7 +115,7 @@ def _whole_rows(file: pq.ParquetFile, most: int) -> Iterator[list[Coded]]:
     for batch in _stream(file, None, min(most, 1 + 2**22 * file.metadata.num_rows // (size or 1))):
         yield list(map(_glanced_at, batch.columns))
 
-
+# %% ../../nbs/api/formats/08_parquet.ipynb #4f9e7aa3
 def _blank_rows(file: pq.ParquetFile) -> NDArray[np.bool_]:
     """Which rows of a part are empty in every column."""
     masks = []

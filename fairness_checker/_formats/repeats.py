@@ -6,6 +6,9 @@
 __all__ = ['person_hashes', 'IdSample']
 
 # %% ../../nbs/api/formats/17_repeats.ipynb #0131b83c
+from collections.abc import Iterable
+from typing import Self
+
 import numpy as np
 
 from .._core.options import TableOptions
@@ -40,14 +43,18 @@ class IdSample:
         self.seen_twice |= bool((people[1:] == people[:-1]).any())
         return people[people <= np.uint64(self._bound)]
 
-    def add(self, people: Hashes) -> None:
-        """Take in a batch. `seen_twice` may lag behind until `repeats` is called."""
-        self._kept.append(self._sampled(people))
-        self._room -= len(self._kept[-1])
-        if self._room < 0:
-            self._bound //= 2
-            self._kept = [self._sampled(np.concatenate(self._kept))]
-            self._room = _ROOM - len(self._kept[0])
+    def add(self, batches: Iterable[Batch], options: TableOptions) -> Self:
+        """Take in `batches`, until an id is `seen_twice`. That may lag behind until `repeats` is called."""
+        for batch in batches:
+            self._kept.append(self._sampled(person_hashes(batch, options)))
+            self._room -= len(self._kept[-1])
+            if self._room < 0:
+                self._bound //= 2
+                self._kept = [self._sampled(np.concatenate(self._kept))]
+                self._room = _ROOM - len(self._kept[0])
+            if self.seen_twice:
+                break
+        return self
 
     def repeats(self) -> bool:
         """Whether an id has come twice so far."""

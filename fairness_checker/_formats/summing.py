@@ -127,7 +127,7 @@ def _keys(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, int]:
             size = len(distinct)
     return key, size
 
-
+# %% ../../nbs/api/formats/04_summing.ipynb #6d8c6691
 def _group_by(rows: _Summed, key: Codes, size: int) -> _Summed:
     """`rows` with those that have the same `key` merged, in the order of their keys."""
     example = np.full(size, -1)
@@ -147,7 +147,7 @@ def _what_to_sum(amounts: Mapping[str, NDArray[np.float64]]) -> list[Any]:
     total = weight if people is None else people * weight
     return [None, people, total, total * weight, weight]
 
-
+# %% ../../nbs/api/formats/04_summing.ipynb #63b59393
 def _merged(parts: Sequence[_Summed], cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> _Summed:
     codes, sums = ([np.concatenate(each) for each in zip(*side, strict=True)] for side in zip(*parts, strict=True))
     merged = _group_by(_Summed(codes, sums), *_keys(codes, [len(vocabularies[column].texts) for column in cut]))
@@ -155,7 +155,7 @@ def _merged(parts: Sequence[_Summed], cut: Cut, vocabularies: Mapping[Column, Vo
         raise too_many_cells(cut)
     return merged
 
-
+# %% ../../nbs/api/formats/04_summing.ipynb #e366a423
 def _texts(summed: _Summed, cut: Cut, vocabularies: Mapping[Column, Vocabulary]) -> Iterator[Texts]:
     texts = (
         map(vocabularies[column].texts.__getitem__, codes.tolist())
@@ -212,6 +212,10 @@ class Engine(Table):
     @abstractmethod
     def sums(self, watch: Watch, ledgers: Ledgers) -> RawCells:
         """The cells of each cut."""
+
+    @abstractmethod
+    def repeats_ids(self) -> bool:
+        """Whether an id comes twice in one slice."""
 
 
 def sum_table(table: Table, watch: Watch = lambda *_: None, ledgers: Ledgers | None = None) -> RawCells:

@@ -76,13 +76,13 @@ def batch_of_rows(rows: Sequence[Sequence[object]], columns: Columns) -> Batch:
     """The batch of `rows`, each of which holds the wanted fields in their order."""
     return dict(zip(columns.wanted, map(coded_list, zip(*rows, strict=True)), strict=True))
 
-
+# %% ../../nbs/api/formats/01_table.ipynb #60e5b8fb
 def batches_of_rows(rows: Iterator[Sequence[object]], columns: Columns) -> Iterator[Batch]:
     """`rows` in batches of a size that bounds memory."""
     while some := list(islice(rows, 20_000)):
         yield batch_of_rows(some, columns)
 
-
+# %% ../../nbs/api/formats/01_table.ipynb #f935cc2e
 def as_coded(data: Any) -> Coded:
     """Any column of a batch as codes."""
     return data if isinstance(data, Coded) else coded_array(data)

@@ -33,7 +33,7 @@ def check_encoding(encoding: str) -> None:
             f"unknown encoding {quoted(encoding)}. Give {option('encoding')} a name such as utf-8, cp1252 or utf-16."
         ) from None
 
-
+# %% ../../nbs/api/formats/05_text_blocks.ipynb #e653e412
 def wrong_encoding(where: str, encoding: str) -> InputError:
     """The error for text that is not in `encoding`."""
     return InputError(

@@ -143,7 +143,7 @@ def _linked(archive: zipfile.ZipFile, source: str, fits: Callable[[Mapping[str, 
     targets = [link.attrib["Target"] for link in links if fits(link.attrib)]
     return posixpath.normpath(posixpath.join("/", folder, targets[0])).lstrip("/")
 
-
+# %% ../../nbs/api/formats/10_workbooks.ipynb #a5a3882f
 class _Xlsx(NamedTuple):
     open_sheet: Callable[[], IO[bytes]]
     awaits_calculation: bool  # the writer asks Excel to calculate every formula on opening
@@ -174,7 +174,7 @@ def _may_hide_something(sheet: IO[bytes]) -> bool:
         tail = chunk[-2:]
     return False
 
-
+# %% ../../nbs/api/formats/10_workbooks.ipynb #abd05e67
 class _Field(NamedTuple):
     """A field that holds a formula or an error."""
 

@@ -72,7 +72,7 @@ def people_by_labels(
     factors = [times * int(meant.get(corner) or 0) for corner in CORNERS]
     return list(zip(LABELS, factors if any(factors) or not lacks else [1, 0, 0, 0], strict=True))
 
-
+# %% ../../nbs/api/reading/01_cleaning.ipynb #1810abb0
 def _weights(raw: RawCell, weight: float, people: int) -> Weights:
     w = float(weight) if people else 0.0
     return Weights(people * w * raw.total, people * w * w * raw.squares, w * raw.largest)
@@ -139,7 +139,7 @@ def outcomes_follow_decisions(cells: Iterable[Cell]) -> str:
         f"command needs no outcomes, and the lesson 'What the data cannot show' has a remedy.\n"
     )
 
-
+# %% ../../nbs/api/reading/01_cleaning.ipynb #f8b64054
 def _refusal_of_missing(cut: Cut, raws: Sequence[RawCell], meanings: Meanings, cells: Iterable[Cell]) -> InputError:
     rows = {
         column.name: sum(raw.rows for raw in raws if meanings[column].get(raw.texts[at]) is None)
@@ -231,7 +231,7 @@ def _merged(table: Cells, key: str, columns: Sequence[str]) -> tuple[Cells, list
     merged: dict[Any, Any] = {values: {key: tuple(map(dict.__getitem__, spellings, values))} for values in sizes}
     return replace(table, cells=[cell._replace(**merged.get(getattr(cell, key), {})) for cell in table.cells]), findings
 
-
+# %% ../../nbs/api/reading/01_cleaning.ipynb #94b6881b
 def merged_splits(table: Cells, options: Splits) -> tuple[Cells, list[Finding]]:
     """`table` with one spelling for each slice and stratum, and the merges that a reader could see."""
     findings = []

@@ -54,7 +54,7 @@ def _each_value(about: Finding, reading: Reading, again: _Again) -> _Readings:
                 parts[value].append(replace(part, cells=cells))
     return {value[0]: parts[value] for value in in_order(parts)}
 
-
+# %% ../../nbs/api/reading/11_other_readings.ipynb #48952dbd
 def _each_file(about: Finding, reading: Reading, again: _Again) -> _Readings:
     return {part.name: again(part.source).tables for part in reading.parts}
 
@@ -70,7 +70,7 @@ def _copies(parts: Sequence[Reading]) -> Iterator[Finding]:
         if +people and (twin := seen.setdefault((name, frozenset((+people).items())), part.name)) != part.name:
             yield finding("copied_file", paths=[twin, part.name])
 
-
+# %% ../../nbs/api/reading/11_other_readings.ipynb #91956c84
 def _without_copies(about: Finding, reading: Reading, again: _Again) -> _Readings:
     parts, copies = reading.parts or [reading], set(about.figures["copies"])
     sources = [each for part in parts for each in (part.files if len(part.files) > 1 else [part.source])]
@@ -147,7 +147,7 @@ def _tried(about: Finding, reading: Reading, again: _Again) -> Doubt[list[Cells]
     except InputError as error:
         return Doubt(with_figures(about, why=str(error).partition("\n")[0].removeprefix(f"{reading.name}: ")), {})
 
-
+# %% ../../nbs/api/reading/11_other_readings.ipynb #0c1f59c9
 def with_doubts(reading: Reading, source: object, options: ReadOptions, reader: _Again = read) -> Reading:
     """`reading`, which `source` gave, with a doubt in the place of each finding that has another reading."""
 
@@ -168,7 +168,7 @@ def with_doubts(reading: Reading, source: object, options: ReadOptions, reader: 
     distinct = {each.key: each for each in (*doubts, *_alike(reading.tables))}
     return replace(reading, findings=findings, doubts=list(distinct.values()), parts=[])
 
-
+# %% ../../nbs/api/reading/11_other_readings.ipynb #9d49d933
 def read_every_way(source: object, options: ReadOptions, purpose: Purpose = "check") -> Reading:
     """The cells of `source`, and those of its other readings."""
     with Pipes(has_telling_name) as pipes:

@@ -150,7 +150,7 @@ def _read_one(
                 across.add(name, found)
         return replace(reading, source=source, files={name_of(path): sha256 for path, sha256 in hashes().items()})
 
-
+# %% ../../nbs/api/reading/05_sources.ipynb #1c48b477
 def _in_one_table(tables: Sequence[Cells]) -> Cells:
     columns = {(role, folded(name)) for each in tables for role, name in each.record.columns.items()}
     alike = len({(folded(each.attribute), each.weighted, each.exact_groups) for each in tables}) == 1
@@ -159,7 +159,7 @@ def _in_one_table(tables: Sequence[Cells]) -> Cells:
     cells = list(chain.from_iterable(each.cells for each in tables))
     return replace(tables[0], cells=cells, record=reduce(operator.add, (each.record for each in tables)))
 
-
+# %% ../../nbs/api/reading/05_sources.ipynb #0b8f793d
 def _together(readings: Sequence[Reading], name: str) -> Reading:
     if len(readings) == 1:
         return replace(readings[0], name=name)

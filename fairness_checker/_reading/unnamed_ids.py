@@ -10,15 +10,15 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal
 
 from .._cells import Reading, slices_of, splits_ids
 from .._core.findings import Finding, finding
 from .._core.options import Policy, ReadOptions, Times, local_path
 from .._core.values import folded
 from .._formats.columns import Column, named_like
-from .._formats.repeats import IdSample, person_hashes
-from .._formats.summing import RawCells, sum_table
+from .._formats.repeats import IdSample
+from .._formats.summing import Engine, RawCells, sum_table
 from .._formats.table import Table, coded_list
 from ..errors import InputError
 
@@ -44,11 +44,9 @@ def id_columns(table: Table) -> list[int]:
 def repeated_ids(table: Table) -> Iterator[Finding]:
     """A finding for each unread column of ids that repeats in the first rows."""
     for place in id_columns(table) if table.options.id_col is None else ():
-        columns, sample = [Column("", "id", place), *table.columns.of("by")], IdSample()
-        sample.add(
-            person_hashes({each: coded_list(table.first_columns[each.place]) for each in columns}, table.options)
-        )
-        if sample.repeats():
+        columns = [Column("", "id", place), *table.columns.of("by")]
+        batch = {column: coded_list(table.first_columns[column.place]) for column in columns}
+        if IdSample().add([batch], table.options).repeats():
             yield finding("unused_id_col", column=table.unexplained[place])
 
 # %% ../../nbs/api/reading/07_unnamed_ids.ipynb #4fdf9cab
@@ -74,11 +72,6 @@ class _Candidates:
 _Read = Callable[..., Reading]  # `read`, with its source filled in
 
 
-@runtime_checkable
-class _Frame(Protocol):
-    def repeats_ids(self) -> bool: ...
-
-
 class _RepeatError(Exception):
     """Ends a read that has found what it was looking for."""
 
@@ -87,12 +80,10 @@ def _may_repeat(read: _Read, options: ReadOptions, column: str) -> bool:
     sample = IdSample()
 
     def look(table: Table, *_: Any) -> RawCells:
-        if table.columns.holds_counts or (isinstance(table, _Frame) and table.repeats_ids()):
+        if table.columns.holds_counts or (
+            table.repeats_ids() if isinstance(table, Engine) else sample.add(table.batches(), options).seen_twice
+        ):
             raise _RepeatError
-        for batch in () if isinstance(table, _Frame) else table.batches():
-            sample.add(person_hashes(batch, options))
-            if sample.seen_twice:
-                raise _RepeatError
         return {cut: [] for cut in table.columns.cuts}
 
     try:
