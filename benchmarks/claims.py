@@ -49,7 +49,7 @@ def adjusted_coverage(groups: int, strata: int, positives: int, evenness: float,
             for group, at in zip(*np.nonzero(people), strict=True)
         ]
         part = Cells("group", cells)
-        if found := adjusted_ratio(part, Comparison(part.tally, TPR), 0.8, Standard()):
+        if found := adjusted_ratio(part, Comparison(part.tally, TPR), Standard()):
             held.append(found.ratio_interval[0] <= ratio <= found.ratio_interval[1])
     return np.mean(held)
 

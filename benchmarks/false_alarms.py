@@ -14,6 +14,7 @@ from fairness_checker import AuditReport, Confusion, Tally
 from fairness_checker._cells import Reading, cells_of
 from fairness_checker._core.options import Policy, ReadOptions
 from fairness_checker._judging.audit import judge
+from fairness_checker._judging.compared import compare_groups
 from fairness_checker._judging.notes import notes_on
 from fairness_checker._reading.policy_file import read_baseline
 
@@ -34,7 +35,7 @@ def note_rate(groups: int, negatives: tuple[int, int], fpr: float) -> float:
     random, sizes, noted = np.random.default_rng(groups), np.geomspace(*negatives, groups).astype(int), 0
     for flagged in random.binomial(sizes, fpr, (2 * TRIALS, groups)):
         counts = {str(at): Confusion(70, 30, fp, n - fp) for at, (fp, n) in enumerate(zip(flagged, sizes, strict=True))}
-        noted += any(each.kind == "errors_differ" for each in notes_on(Tally(counts), False, Policy()))
+        noted += any(each.kind == "errors_differ" for each in notes_on(compare_groups(Tally(counts), Policy())))
     return noted / (2 * TRIALS)
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['count', 'warn_of_doubts', 'settled', 'require_negatives', 'settled_tally', 'check', 'audit', 'monitor', 'repair']
 
-# %% ../nbs/api/06_stages.ipynb #d25961be
+# %% ../nbs/api/06_stages.ipynb #3e338883
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from ._core.options import MonitorSettings, Policy, ReadOptions, Settings
 from ._core.rule import TPR
 from ._judging.metric import judge_metric
 from ._judging.notes import LIFTED_BY, lacking
-from ._judging.settling import Judge, Verdict, settle
+from ._judging.settling import Judge, Upshot, settle
 from ._reading.other_readings import doubtful, read_every_way
 from ._reading.policy_file import read_baseline
 from ._reading.unnamed_ids import Purpose
@@ -74,31 +74,30 @@ def _needing_negatives(policy: Policy) -> str:
     return option("max_odds_gap") if any(gap is not None for gap in gaps) else ""
 
 # %% ../nbs/api/06_stages.ipynb #b7fce275
-def settled_tally(tally: Tally, source: str, metric: str, policy: Policy) -> list[Finding]:
-    """`settled`, for the plain verdict on `metric`."""
+def settled_tally(tally: Tally, source: str, policy: Policy) -> list[Finding]:
+    """`settled`, for the plain verdict."""
 
-    def verdict(reading: Reading) -> Verdict:
+    def verdict(reading: Reading) -> Upshot:
         with errors_prefixed_with(source):
-            report, _ = judge_metric(reading.tally, metric, policy)
-        return Verdict("pass" if report.overall_pass else "fail", report.ratio)
+            report, _ = judge_metric(reading.tally, policy)
+        return Upshot("pass" if report.overall_pass else "fail", report.ratio)
 
-    policy = policy.model_copy(update={"metric": metric})
     return settled(reading, verdict, policy) if (reading := doubtful(tally, source)) else []
 
 
-def check(tally: Tally, source: str, metric: str, policy: Policy) -> tuple[FairnessReport, list[Finding]]:
-    """The verdict on `metric` for the counts from `source`, and the findings that go with it."""
-    require_negatives(tally.provenance, source, _needing_negatives(policy.model_copy(update={"metric": metric})))
-    record = settled_tally(tally, source, metric, policy)
+def check(tally: Tally, source: str, policy: Policy) -> tuple[FairnessReport, list[Finding]]:
+    """The plain verdict on the counts from `source`, and the findings that go with it."""
+    require_negatives(tally.provenance, source, _needing_negatives(policy))
+    record = settled_tally(tally, source, policy)
     with errors_prefixed_with(source):
-        report, findings = judge_metric(tally, metric, policy)
+        report, findings = judge_metric(tally, policy)
     findings += record
     warn(warnings_for(findings) + notes_for(findings, *DROPPED_MATTER))
     warn(notes_for(findings, *LIFTED_BY), UserWarning)
     return report, [found for found in findings if found.kind not in (*DROPPED_MATTER, *LIFTED_BY)]
 
-# %% ../nbs/api/06_stages.ipynb #29f0d228
-def _audit_verdict(settings: Settings, reading: Reading) -> Verdict:
+# %% ../nbs/api/06_stages.ipynb #82566701
+def _audit_verdict(settings: Settings, reading: Reading) -> Upshot:
     from fairness_checker._judging.audit import judge
 
     bare = {"reference": None, "bootstrap": None}
@@ -106,7 +105,7 @@ def _audit_verdict(settings: Settings, reading: Reading) -> Verdict:
     report = judge(reading, settings.model_copy(update=bare | {"attributes": attributes}))
     verdicts = [entry.verdict for entry in report.attributes]
     sure = report.outcome == "pass" and all(each.evidence == "pass" for each in verdicts)
-    return Verdict(report.outcome, min(each.ratio for each in verdicts), sure)
+    return Upshot(report.outcome, min(each.ratio for each in verdicts), sure)
 
 
 def audit(source: object, settings: Settings, baseline: Audit | None = None) -> Audit:
@@ -122,16 +121,16 @@ def audit(source: object, settings: Settings, baseline: Audit | None = None) -> 
     warn(messages)
     return report
 
-# %% ../nbs/api/06_stages.ipynb #f73d6e38
+# %% ../nbs/api/06_stages.ipynb #af0160f5
 def monitor(source: object, settings: MonitorSettings) -> "Monitoring":
     """The state of the log in `source`, with its warnings."""
     from fairness_checker._judging.monitor import judge_log
     from fairness_checker._reports.monitor_words import warnings_of
 
-    def verdict(other: Reading) -> Verdict:
+    def verdict(other: Reading) -> Upshot:
         found = judge_log(other, settings, reading)
         longest = [ratio for each in found.attributes if (ratio := each.windows[-1].ratio) is not None]
-        return Verdict(found.outcome, min([each.ratio for each in found.alarms] or longest, default=1))
+        return Upshot(found.outcome, min([each.ratio for each in found.alarms] or longest, default=1))
 
     if settings.time_col is None:
         raise InputError(f"The monitor needs the date or time of each row. Name its column with {option('time_col')}.")
@@ -146,9 +145,9 @@ def repair(source: object, settings: Settings, level_down: bool) -> tuple[Propos
     """The cheapest repair of `source`, and its counts."""
     from fairness_checker._judging.repair import proposal
 
-    def verdict(reading: Reading) -> Verdict:
+    def verdict(reading: Reading) -> Upshot:
         ratio = proposal(reading, settings, level_down).ratio_before
-        return Verdict("pass" if ratio >= settings.threshold else "fail", ratio)
+        return Upshot("pass" if ratio >= settings.threshold else "fail", ratio)
 
     if settings.favourable is None:
         raise InputError(

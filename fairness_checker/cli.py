@@ -102,7 +102,7 @@ def _one_table(*more: str, without: Collection[str] = ()) -> list[click.Paramete
     return [_flag(name, _OPTIONS[name], once=name in ("group_col", "prediction_col", "output")) for name in chosen]
 
 
-def _check(metric: str, settings: Settings) -> NoReturn:
+def _check(settings: Settings) -> NoReturn:
     from fairness_checker._reports.doubt_words import settled_lines
     from fairness_checker._reports.findings import notes_for
     from fairness_checker._reports.metric_text import label_lines, metric_text, rows_line
@@ -110,7 +110,7 @@ def _check(metric: str, settings: Settings) -> NoReturn:
     from fairness_checker._stages import check, count
 
     reading = count(settings.file, settings)
-    report, findings = check(reading.tally, reading.name, metric, settings)
+    report, findings = check(reading.tally, reading.name, settings)
     remarks = label_lines(reading.tally.provenance) + [
         f"Note: {for_command_line(note)}" for note in notes_for(findings)
     ]
@@ -131,7 +131,7 @@ def _equal_opportunity(**values: Any) -> None:
     Example:
       fairness-checker equal-opportunity --file data.csv --group-col race --threshold 0.8
     """
-    _check("equal_opportunity", Settings.of(_given(values, "file")))
+    _check(Settings.of(_given(values, "file")))
 
 
 @cli.command(
@@ -149,7 +149,7 @@ def _demographic_parity(**values: Any) -> None:
     Example:
       fairness-checker demographic-parity --file data.csv --group-col sex
     """
-    _check("demographic_parity", Settings.of(_given(values, "file") | {"actual_col": None}))
+    _check(Settings.of(_given(values, "file") | {"metric": "demographic-parity"}))
 
 # %% ../nbs/api/20_cli.ipynb #da160f4f
 def _check_summary(settings: Settings, flags: Collection[str]) -> None:

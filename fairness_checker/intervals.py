@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from ._core.confusion import Confusion
 from fairness_checker._core.limits import (
     Band,
-    Interval,
     alpha_of,
     band_of,
     complete,
@@ -25,7 +24,7 @@ from fairness_checker._core.limits import (
     lowest_over_highest,
     sample_of_counts,
 )
-from ._core.rule import FPR, TPR, Comparison
+from ._core.rule import FPR, TPR, Comparison, Interval
 from .errors import InputError
 
 # %% ../nbs/api/11_intervals.ipynb #7ea66a0a

@@ -16,7 +16,7 @@ from ._core.findings import finding
 from ._core.messages import joined, listing, quoted, warn
 from ._core.options import Assumption, Policy, ReadOptions
 from ._core.rule import FPR, TPR, Comparison, Rate, larger_gap
-from ._judging.metric import compare, verdict_findings
+from ._judging.compared import compare, verdict_findings
 from ._judging.open_questions import label_margins
 from ._reading.sources import counts_in
 from ._reports.findings import notes_for, warnings_for
@@ -27,11 +27,7 @@ from .counts import Tally
 from .errors import InputError
 from .models import FairnessReport
 
-# %% ../nbs/api/13_metrics.ipynb #bc471967
-_Favourable = Literal["positive", "negative"] | None
-_Assumed = Assumption | Sequence[Assumption] | None
-
-
+# %% ../nbs/api/13_metrics.ipynb #59d9497e
 def _tally_in(source: object, outcomes: bool = True) -> Tally:
     if (tally := counts_in(source)) is not None:
         return tally
@@ -42,10 +38,15 @@ def _tally_in(source: object, outcomes: bool = True) -> Tally:
             f"{error}\nThis function reads with the defaults. For options, pass it the result of count_outcomes."
         ) from error.__cause__
 
+# %% ../nbs/api/13_metrics.ipynb #bc471967
+_Favourable = Literal["positive", "negative"] | None
+_Assumed = Assumption | Sequence[Assumption] | None
 
-def _verdict(dataset: object, metric: str, policy: Policy) -> FairnessReport:
-    tally = _tally_in(dataset, outcomes=metric == "equal_opportunity")
-    report, findings = check(tally, joined(tally.provenance.sources, most=2), metric, policy)
+
+def _verdict(dataset: object, **keywords: object) -> FairnessReport:
+    policy = Policy.given(**keywords)
+    tally = _tally_in(dataset, outcomes=policy.question.other is not None)
+    report, findings = check(tally, joined(tally.provenance.sources, most=2), policy)
     warn(notes_for(findings, "other_side_fails"), UserWarning)
     return report
 
@@ -54,9 +55,7 @@ def compute_equal_opportunity(
     dataset: object, threshold: float = 0.8, *, favourable: _Favourable = None, assume: _Assumed = None
 ) -> FairnessReport:
     """Pass if the lowest group's true positive rate is at least `threshold` times the highest."""
-    return _verdict(
-        dataset, "equal_opportunity", Policy.given(threshold=threshold, favourable=favourable, assume=assume)
-    )
+    return _verdict(dataset, metric="equal-opportunity", threshold=threshold, favourable=favourable, assume=assume)
 
 # %% ../nbs/api/13_metrics.ipynb #e7b61939
 def compute_demographic_parity(
@@ -66,9 +65,7 @@ def compute_demographic_parity(
 
     A path or frame needs no `actual` column.
     """
-    return _verdict(
-        dataset, "demographic_parity", Policy.given(threshold=threshold, favourable=favourable, assume=assume)
-    )
+    return _verdict(dataset, metric="demographic-parity", threshold=threshold, favourable=favourable, assume=assume)
 
 # %% ../nbs/api/13_metrics.ipynb #ffafb627
 def format_report(report: FairnessReport) -> str:
@@ -120,7 +117,7 @@ def hidden_positives_to_flip(
     if tally.weighted or tally.provenance.ids is not None:
         raise InputError("The label margin is a number of people, and has no weighted form, nor one for ids.")
     require_negatives(tally.provenance, name := joined(tally.provenance.sources, most=2), "the label margin")
-    settled_tally(tally, name, "equal_opportunity", policy)
+    settled_tally(tally, name, policy)
     return label_margins(compare(tally, question.rate), tally, cast(Rate, question.other), policy.threshold)
 
 # %% ../nbs/api/13_metrics.ipynb #46700674
@@ -133,7 +130,7 @@ def _two_groups(tally: Tally, *groups: object) -> list[str]:
         raise InputError(f"Both groups are {quoted(first)}. Name two different groups.")
     return [first, second]
 
-
+# %% ../nbs/api/13_metrics.ipynb #4b9dd5b3
 def equal_opportunity_and_equalized_odds(
     y_true: Iterable[object],
     y_pred: Iterable[object],

@@ -237,13 +237,13 @@ def test_the_evidence_among_slices_shares_the_tail(slices, evidence):
         return 1 / mover_ratio(clopper_pearson(90, 100, tail), clopper_pearson(58, 100, tail))
 
     assert upper(0.025) < 0.8 < upper(0.025 / 100)
-    verdict = verdict_on(Comparison(tally_of((90, 10), (58, 42)), TPR), 0.8, Standard(family=slices))
+    verdict = verdict_on(Comparison(tally_of((90, 10), (58, 42)), TPR), Standard(family=slices))
     assert (verdict.evidence, verdict.ratio_interval[1]) == (evidence, pytest.approx(upper(0.025 / slices)))
 
 
 def test_many_slices_take_nothing_from_a_pass():
     assert 0.8 < mover_ratio(*[clopper_pearson(56, 80, 0.025)] * 2) < 0.81
-    verdict = verdict_on(Comparison(tally_of((56, 24), (56, 24)), TPR), 0.8, Standard(family=100))
+    verdict = verdict_on(Comparison(tally_of((56, 24), (56, 24)), TPR), Standard(family=100))
     assert verdict.evidence == "pass"
 
 

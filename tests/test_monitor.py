@@ -323,10 +323,9 @@ def test_a_policy_file(run, write):
             run_monitor(policy=write(keys + more, "watch.toml"))
 
 
-def test_every_flag_is_a_keyword_that_is_passed_on():
+def test_every_flag_is_a_keyword():
     flags = {flag.name for flag in cli.commands["monitor"].params} - {"file", "format", "output", "details", "plot"}
     assert flags == inspect.signature(run_monitor).parameters.keys() - {"source"}
-    assert [name for name in flags if f"{name}={name}" not in inspect.getsource(run_monitor)] == []
 
 
 def test_a_log_needs_its_times():

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['TPR', 'FPR', 'SELECTION', 'ACCURACY', 'BASE_RATE', 'SMALL', 'TNR', 'FNR', 'NEGATIVE_RATE', 'Metric', 'METRICS',
-           'Driver', 'exact', 'float_on_same_side', 'Rate', 'Question', 'question_of', 'metric_name', 'Comparison',
-           'ratio_range', 'greatest_gap', 'larger_gap']
+           'Interval', 'Driver', 'exact', 'float_on_same_side', 'Rate', 'Question', 'question_of', 'metric_name',
+           'Comparison', 'ratio_range', 'greatest_gap', 'larger_gap']
 
 # %% ../../nbs/api/core/04_rule.ipynb #50b087ad
 import heapq
@@ -187,7 +187,10 @@ def _extremes(comparison: Comparison) -> tuple[list[tuple[Fraction, Fraction]], 
     return [(worst[i], best[j]) for i in lowest for j in highest if i != j], nearest
 
 # %% ../../nbs/api/core/04_rule.ipynb #e086f63e
-def ratio_range(comparison: Comparison, limit: float) -> tuple[float, float]:
+Interval = tuple[float, float]
+
+
+def ratio_range(comparison: Comparison, limit: float) -> Interval:
     """The least and the greatest ratio, each on the right side of `limit`."""
     furthest, nearest = _extremes(comparison)
     *least, most = (low / high if low < high else Fraction(1) for low, high in (*furthest, nearest))

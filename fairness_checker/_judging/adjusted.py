@@ -15,10 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._cells import Cells
-from .._core.confusion import Weights, amount_in, confusion
+from .._core.confusion import amount_in
 from fairness_checker._core.limits import (
     Floats,
-    Interval,
     Limits,
     band_of,
     complete,
@@ -30,10 +29,10 @@ from fairness_checker._core.limits import (
 )
 from .._core.messages import option, quoted
 from .._core.names import in_order, slice_name
-from .._core.rule import Comparison
+from .._core.rule import Comparison, Interval
 from .._core.values import folded
 from .claims import Standard
-from .dropped import compare_rate
+from .dropped import compare_rate, nobody
 from .._results.comparisons import Adjusted, Mix, Stratum
 from ..counts import Tally
 from ..errors import InputError
@@ -52,13 +51,10 @@ def check_strata(part: Cells) -> None:
             f"{quoted(part.attribute)} has {groups:,} groups in {strata:,} strata.\nPut the values into bands first."
         )
 
-# %% ../../nbs/api/judging/06_adjusted.ipynb #5edfcc8a
+# %% ../../nbs/api/judging/06_adjusted.ipynb #0319b2f7
 def _strata(part: Cells, judged: Comparison) -> dict[str, Comparison]:
     """The groups of `judged` within each stratum that has any of them."""
-    spelled, nobody = (
-        str if part.exact_groups else folded,
-        confusion([0] * 4, [Weights()] * 4 if part.weighted else None),
-    )
+    spelled, empty = str if part.exact_groups else folded, nobody(part.weighted)
     names = {spelled(name): name for name in judged.worst.counts}
 
     def dropped(tally: Tally | None) -> list[DroppedRows]:
@@ -73,7 +69,7 @@ def _strata(part: Cells, judged: Comparison) -> dict[str, Comparison]:
     anywhere, strata = dropped(found[None].tally if None in found else None) + dropped(part.unplaced), {}
     for values in in_order(list(filter(None, found))):
         tally = found[values].tally
-        groups, rows = {name: tally.get(name, nobody) for name in names.values()}, dropped(tally) + anywhere
+        groups, rows = {name: tally.get(name, empty) for name in names.values()}, dropped(tally) + anywhere
         strata[slice_name(values)] = (
             compare_rate(Tally(groups, exact_groups=True), judged.rate, rows)
             if rows
@@ -131,7 +127,7 @@ class _Pairs(NamedTuple):
         sides = (sample_of_counts((p * n)[which], n[which]) for p, n in (self[:2], self[2:]))
         return ratio_limit(*(limits_of(complete(side), tail) for side in sides))
 
-
+# %% ../../nbs/api/judging/06_adjusted.ipynb #9ee20cf2
 def _pairs(worst: _Grid, best: _Grid) -> _Pairs:
     """Each group at its `worst` against each at its `best`."""
     other, sizes = _adjusted_rates(*best, worst.totals)
@@ -156,10 +152,10 @@ def _behind_in(strata: Mapping[str, Comparison], behind: str, ahead: str, standa
 
     return list(compress(shared, difference_limit(limits(ahead), limits(behind)) > 0))
 
-
-def _fails_in(strata: Mapping[str, Comparison], threshold: float, standard: Standard) -> list[str]:
+# %% ../../nbs/api/judging/06_adjusted.ipynb #223644df
+def _fails_in(strata: Mapping[str, Comparison], standard: Standard) -> list[str]:
     compared = {name: each for name, each in strata.items() if len(each.counts) > 1}
-    family = standard.family * len(compared)
+    family, threshold = standard.family * len(compared), standard.rules.threshold
     failing = ((name, band_of(each)) for name, each in compared.items() if not each.passes(threshold))
     return [name for name, band in failing if lowest_over_highest(band, standard.alpha, family)[1] < threshold]
 
@@ -187,16 +183,14 @@ def _described(strata: Mapping[str, Comparison], grid: _Grid, names: Sequence[st
     described = []
     for column, (stratum, each) in enumerate(strata.items()):
         if here := [name for name in each.counts if name in shares]:
-            totals, rates = (
-                {name: each.counts[name][1] for name in here},
-                {name: float(each.values[name]) for name in here},
-            )
+            totals = {name: each.counts[name][1] for name in here}
+            rates = {name: float(each.values[name]) for name in here}
             mix = {name: shares[name][column] for name in here}
             described.append(Stratum(name=stratum, totals=totals, shares=mix, rates=rates))
     return described
 
-# %% ../../nbs/api/judging/06_adjusted.ipynb #61a87f2b
-def adjusted_ratio(part: Cells, judged: Comparison, threshold: float, standard: Standard) -> Adjusted | None:
+# %% ../../nbs/api/judging/06_adjusted.ipynb #16df2858
+def adjusted_ratio(part: Cells, judged: Comparison, standard: Standard) -> Adjusted | None:
     """The ratio within the strata of `part`, or None if no two groups share one."""
     strata, names, k = _strata(part, judged), list(judged.worst.counts), len(judged.counts)
     grid = _grid(list(strata.values()), names[:k])
@@ -208,7 +202,7 @@ def adjusted_ratio(part: Cells, judged: Comparison, threshold: float, standard: 
     if judged.fillings:
         band = _pairs(*(_grid([getattr(each, end) for each in strata.values()], names) for end in ("worst", "best")))
         span = min(ratio, float(band.ratios.min())), max(ratio, 1 / max(1.0, float(band.ratios[counted].max())))
-    interval = _interval(band, counted, standard) if part.is_plain else None
+    interval, threshold = _interval(band, counted, standard) if part.is_plain else None, standard.rules.threshold
     evidence, unmatched_gap = standard.claim(interval, interval, threshold).evidence, _gap_is_unmatched(judged, *grid)
     mix = _effect_of_mix(pooled := float(judged.ratio), ratio, unmatched_gap, threshold)
     described, can_be_sure = _described(strata, grid, names[:k]), not (judged.by_id or standard.ids_unused)
@@ -224,7 +218,7 @@ def adjusted_ratio(part: Cells, judged: Comparison, threshold: float, standard: 
         unmatched_gap=unmatched_gap,
         behind_in=_behind_in(strata, names[low], names[high], standard) if can_be_sure else [],
         reversed_in=_behind_in(strata, names[high], names[low], standard) if can_be_sure else [],
-        fails_in=_fails_in(strata, threshold, standard) if can_be_sure else [],
+        fails_in=_fails_in(strata, standard) if can_be_sure else [],
         mix=mix,
         mix_is_sure=can_be_sure
         and interval is not None

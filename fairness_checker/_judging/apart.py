@@ -21,20 +21,19 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-
+# %% ../../nbs/api/judging/04_apart.ipynb #e5ce2a1e
 def estimate(p: float, n: float, tail: float) -> Estimate:
     """The limits of the rate `p` in `n` rows, at a one-sided `tail`."""
     z = -NormalDist().inv_cdf(tail)
 
     def lower(share: float) -> float:
         share = max(0.0, share - 0.5 / n)
-        return (share + z * z / (2 * n) - z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))) / (
-            1 + z * z / n
-        )
+        half_width = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
+        return (share + z * z / (2 * n) - half_width) / (1 + z * z / n)
 
     return Estimate(p, lower(p), 1 - lower(1 - p))
 
-
+# %% ../../nbs/api/judging/04_apart.ipynb #7cc90178
 def wilson(group: Confusion, rate: Rate, tail: float) -> Estimate:
     """The limits of one group's `rate`."""
     return estimate(float(rate.value(group)), rate.effective_size(group), tail)

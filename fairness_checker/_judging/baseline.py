@@ -19,9 +19,10 @@ from .._core.messages import listing, quoted
 from .._core.options import Policy
 from .._core.rule import Comparison
 from .._core.values import folded, label_key
+from .claims import Standard
 from .dropped import compare_rate
-from .metric import Compared
 from .missing import missing_from
+from .subjects import Subject
 from .._results.audit import Audit, AuditSettings
 from .._results.comparisons import BaselineComparison, GroupChange
 from .._results.entries import AttributeAudit, NotJudged
@@ -91,7 +92,7 @@ def _question(settings: AuditSettings, weighted: bool, by_id: bool) -> dict[str,
         "has several models" if settings.prediction_cols else "has one model": bool(settings.prediction_cols),
     }
 
-
+# %% ../../nbs/api/judging/07_baseline.ipynb #76603918
 def _check_question(settings: AuditSettings, part: Cells, baseline: Audit) -> None:
     past = baseline.attributes[0]
     sizes = (part.tally.rows, part.tally.provenance.ids), (past.rows_used, past.ids)
@@ -113,13 +114,6 @@ def _check_question(settings: AuditSettings, part: Cells, baseline: Audit) -> No
         raise InputError(f"the baseline has no attribute {listing(absent)}. It has {listing(known)}.{advice}")
 
 # %% ../../nbs/api/judging/07_baseline.ipynb #637fa01d
-class _Match(NamedTuple):
-    then: Comparison
-    now: Comparison
-    appeared: list[str]
-    vanished: list[str]
-
-
 def _only(comparison: Comparison, names: Mapping[str, str]) -> Comparison:
     """The groups that are the values of `names`, each under its key."""
     groups, *fillings = (
@@ -127,7 +121,7 @@ def _only(comparison: Comparison, names: Mapping[str, str]) -> Comparison:
     )
     return Comparison(groups, comparison.rate, fillings)
 
-
+# %% ../../nbs/api/judging/07_baseline.ipynb #795b4bb3
 def _stored_tally(past: AttributeAudit, exact_groups: bool) -> Tally:
     dropped = Counter[str]()
     for rows in past.dropped_rows:
@@ -136,13 +130,18 @@ def _stored_tally(past: AttributeAudit, exact_groups: bool) -> Tally:
     groups = {group.name: group.counts for group in past.groups + past.left_out}
     return Tally(groups, exact_groups=exact_groups, provenance=record)
 
-# %% ../../nbs/api/judging/07_baseline.ipynb #c31198f9
-def _match(part: Cells, compared: Compared, past: AttributeAudit, rules: Policy) -> _Match:
-    earlier, rate = _stored_tally(past, part.exact_groups), rules.question.rate
-    then = compare_rate(
-        earlier, rate, missing_from(earlier, rules).open, set(filter(None, map(earlier.find, compared.too_rare)))
-    )
-    now = compare_rate(part.tally, rate, compared.missing.open, set(compared.too_rare))
+# %% ../../nbs/api/judging/07_baseline.ipynb #7c7fc75f
+class _Match(NamedTuple):
+    then: Comparison
+    now: Comparison
+    appeared: list[str]
+    vanished: list[str]
+
+
+def _match(subject: Subject, past: AttributeAudit, policy: Policy) -> _Match:
+    earlier, rate = _stored_tally(past, subject.part.exact_groups), subject.judged.rate
+    rare = set(filter(None, map(earlier.find, subject.too_rare)))
+    then, now = compare_rate(earlier, rate, missing_from(earlier, policy).open, rare), subject.across(rate)
     shared = {name: old for name in now.counts if (old := earlier.find(name)) in then.counts and old is not None}
     kept = set(shared.values())
     return _Match(
@@ -152,7 +151,7 @@ def _match(part: Cells, compared: Compared, past: AttributeAudit, rules: Policy)
         [name for name in then.counts if name not in kept],
     )
 
-# %% ../../nbs/api/judging/07_baseline.ipynb #795b4bb3
+# %% ../../nbs/api/judging/07_baseline.ipynb #4677dbda
 _Place = tuple[str, str | None, str | None]  # an attribute, a model and a slice
 
 
@@ -173,31 +172,24 @@ def _past_entries(
         "entries_appeared": [list(place) for place in now if key(place) not in past],
         "entries_vanished": [list(place) for place in then if key(place) not in present],
     }
-    return [past.get(key(place)) for place in now], [
-        finding(kind, entries=found) for kind, found in changed.items() if found
-    ]
+    findings = [finding(kind, entries=found) for kind, found in changed.items() if found]
+    return [past.get(key(place)) for place in now], findings
 
 # %% ../../nbs/api/judging/07_baseline.ipynb #7ca9a047
 def changes_since(
-    baseline: Audit,
-    parts: Sequence[tuple[Cells, Compared]],
-    not_judged: Sequence[NotJudged],
-    settings: AuditSettings,
-    sure: bool = True,
+    baseline: Audit, subjects: Sequence[Subject], not_judged: Sequence[NotJudged], settings: AuditSettings
 ) -> tuple[list[BaselineComparison | None], list[Finding]]:
-    """How each part compares with `baseline`, and what to know of the two."""
-    judged, rules = (
-        [part for part, _ in parts],
-        settings.model_copy(update={"assume": settings.assume + baseline.settings.assume}),
-    )
+    """How each of `subjects` compares with `baseline`, and what to know of the two."""
+    judged = [each.part for each in subjects]
     _check_question(settings, judged[0], baseline)
     past, findings = _past_entries(judged, not_judged, baseline)
     for keyword in ("actual_col", "weight_col"):
         then, now = getattr(baseline.settings, keyword), getattr(settings, keyword)
         if then and now and folded(then) != folded(now):
             findings.append(finding("baseline_column", keyword=keyword, then=then, now=now))
-    matches = [(part, each and _match(part, own, each, rules)) for (part, own), each in zip(parts, past, strict=True)]
-    matched = {part.attribute for part, match in matches if match and match.now.counts}
+    policy = settings.model_copy(update={"assume": settings.assume + baseline.settings.assume})
+    matches = [(each, entry and _match(each, entry, policy)) for each, entry in zip(subjects, past, strict=True)]
+    matched = {each.part.attribute for each, match in matches if match and match.now.counts}
     if unmatched := dict.fromkeys(part.attribute for part in judged if part.attribute not in matched):
         raise InputError(
             f"no group of {listing(unmatched)} is in the baseline under the same name, slice and model, so nothing "
@@ -205,13 +197,9 @@ def changes_since(
         )
     groups = sum(len(match.now.counts) for _, match in matches if match)
 
-    def compared(match: _Match, rules: Policy) -> BaselineComparison:
-        tail = shared_tail(1 - rules.confidence, 2, groups)
-        changes, unsettled = (
-            _settled(match.then, match.now, tail, rules.max_drop, sure) if match.now.counts else ([], [])
-        )
+    def compared(match: _Match, standard: Standard) -> BaselineComparison:
+        rule = shared_tail(standard.alpha, 2, groups), standard.rules.max_drop, not standard.ids_unused
+        changes, unsettled = _settled(match.then, match.now, *rule) if match.now.counts else ([], [])
         return BaselineComparison(groups=changes, appeared=match.appeared, vanished=match.vanished, unsettled=unsettled)
 
-    return [
-        compared(match, settings.for_attribute(part.attribute)) if match else None for part, match in matches
-    ], findings
+    return [compared(match, each.standard) if match else None for each, match in matches], findings

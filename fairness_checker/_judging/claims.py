@@ -6,10 +6,12 @@
 __all__ = ['evidence_of', 'Claim', 'Standard']
 
 # %% ../../nbs/api/judging/13_claims.ipynb #f3c1302e
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._core.limits import Interval, shared_tail
+from .._core.limits import shared_tail
+from .._core.options import Policy
+from .._core.rule import Interval
 from .._results.base import Cause, Evidence
 
 # %% ../../nbs/api/judging/13_claims.ipynb #90982627
@@ -19,22 +21,27 @@ def evidence_of(interval: Interval | None, line: float) -> Evidence:
         return "pass"
     return "fail" if interval and interval[1] < line else "inconclusive"
 
-# %% ../../nbs/api/judging/13_claims.ipynb #d7ac8441
+# %% ../../nbs/api/judging/13_claims.ipynb #b4398dbc
 class Claim(NamedTuple):
     """What the data says of a line, and why if it cannot tell."""
 
     evidence: Evidence
     cause: Cause | None = None
 
-
+# %% ../../nbs/api/judging/13_claims.ipynb #d7ac8441
 @dataclass(frozen=True)
 class Standard:
-    """What it takes to be sure, in one entry of an audit."""
+    """What one entry of an audit must meet, and what it takes to be sure."""
 
-    alpha: float = 0.05
+    rules: Policy = field(default_factory=Policy)
     family: int = 1  # the slices and models that are looked at together
     lacks: Cause | None = None
     ids_unused: bool = False
+
+    @property
+    def alpha(self) -> float:
+        """The chance that an interval may miss."""
+        return 1 - self.rules.confidence
 
     def tail(self, *chances: int) -> float:
         """The tail of one claim among so many in each of the family."""

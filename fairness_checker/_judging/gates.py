@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['rate_gap', 'equalized_odds', 'verdict_on', 'ratio_gate', 'odds_gate', 'baseline_gate', 'waiver_for',
-           'waiver_findings', 'worst']
+           'waiver_findings']
 
 # %% ../../nbs/api/judging/08_gates.ipynb #ee395079
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +12,8 @@ from datetime import date, timedelta
 from operator import attrgetter
 from typing import cast
 
-from .._cells import Cells
 from .._core.findings import Finding, finding
 from fairness_checker._core.limits import (
-    Interval,
     band_of,
     complete,
     highest_minus_lowest,
@@ -23,11 +21,13 @@ from fairness_checker._core.limits import (
     lowest_over_highest,
     sample_of,
 )
-from .._core.options import Policy, Rules, Waiver
-from .._core.rule import Comparison, greatest_gap, larger_gap, ratio_range
+from .._core.options import Waiver
+from .._core.rule import Comparison, Interval, greatest_gap, larger_gap, ratio_range
 from .._core.values import folded
 from .claims import Claim, Standard
-from .._results.base import Outcome, severity
+from .dropped import turns_on_dropped
+from .subjects import Subject
+from .._results.base import Cause
 from .._results.comparisons import BaselineComparison, EqualizedOdds, EqualOpportunity, RateGap
 from .._results.entries import Gate
 
@@ -40,7 +40,7 @@ def rate_gap(comparison: Comparison, standard: Standard) -> RateGap:
         lowest=comparison.lowest, highest=comparison.highest, gap=float(comparison.gap), gap_interval=interval
     )
 
-
+# %% ../../nbs/api/judging/08_gates.ipynb #05fa146d
 def equalized_odds(tpr: Comparison, fpr: Comparison, standard: Standard) -> EqualizedOdds | None:
     """The larger of the two gaps, if both can be measured."""
     if min(len(tpr.counts), len(fpr.counts)) < 2:
@@ -50,15 +50,14 @@ def equalized_odds(tpr: Comparison, fpr: Comparison, standard: Standard) -> Equa
     return EqualizedOdds(gap=float(gap), gap_interval=interval, driven_by=driver)
 
 # %% ../../nbs/api/judging/08_gates.ipynb #fa0c1f01
-def verdict_on(judged: Comparison, threshold: float, standard: Standard) -> EqualOpportunity:
+def verdict_on(judged: Comparison, standard: Standard) -> EqualOpportunity:
     """The plain verdict, and the evidence for it."""
-    interval, claim = None, Claim("inconclusive", "one_group")
+    threshold, interval, claim = standard.rules.threshold, None, Claim("inconclusive", "one_group")
     if len(judged.counts) > 1:
         bands = [band_of(judged), *([complete(sample_of(judged))] if judged.fillings else [])]
         intervals = [lowest_over_highest(band, standard.alpha, standard.family) for band in bands]
-        (low, high), interval = ratio_range(judged, threshold), intervals[0]
-        claim = standard.claim(interval, intervals[-1], threshold)
-        claim = Claim("inconclusive", "dropped_rows") if low < threshold <= high else claim
+        claim = standard.claim(interval := intervals[0], intervals[-1], threshold)
+        claim = Claim("inconclusive", "dropped_rows") if turns_on_dropped(judged, threshold) else claim
     return EqualOpportunity(
         **vars(rate_gap(judged, standard)),
         **claim._asdict(),
@@ -68,35 +67,29 @@ def verdict_on(judged: Comparison, threshold: float, standard: Standard) -> Equa
     )
 
 # %% ../../nbs/api/judging/08_gates.ipynb #181d5547
-def _gate(name: str, passes: bool, claim: Claim, could_cross: bool, standard: Standard, rules: Rules) -> Gate:
-    outcome, cause = claim if rules.require_evidence else Claim("pass" if passes else "fail")
-    if outcome == "pass" and (could_cross or standard.lacks):
-        outcome, cause = Claim("inconclusive", "dropped_rows" if could_cross else standard.lacks)
+def _gate(name: str, passes: bool, claim: Claim, could_cross: Cause | None, standard: Standard) -> Gate:
+    outcome, cause = claim if standard.rules.require_evidence else Claim("pass" if passes else "fail")
+    if outcome == "pass" and (obstacle := could_cross or standard.lacks):
+        outcome, cause = Claim("inconclusive", obstacle)
     return Gate.model_validate({"name": name, "outcome": outcome, "cause": cause})
 
 # %% ../../nbs/api/judging/08_gates.ipynb #8335f6c8
-def _holds(judged: Comparison, line: float) -> bool:
-    """Whether the ratio reaches `line` however the dropped rows are filled in."""
-    return ratio_range(judged, line)[0] >= line
-
-
-def ratio_gate(
-    verdict: EqualOpportunity, judged: Comparison, waiver: Waiver | None, standard: Standard, rules: Policy
-) -> Gate:
+def ratio_gate(verdict: EqualOpportunity, judged: Comparison, waiver: Waiver | None, standard: Standard) -> Gate:
     """The gate that every audit has."""
-    claim, could_cross = Claim(verdict.evidence, verdict.cause), not _holds(judged, rules.threshold)
-    gate = _gate(rules.question.metric, verdict.passed, claim, could_cross, standard, rules)
+    rules, claim = standard.rules, Claim(verdict.evidence, verdict.cause)
+    could_cross = turns_on_dropped(judged, rules.threshold)
+    gate = _gate(rules.question.metric, verdict.passed, claim, "dropped_rows" if could_cross else None, standard)
     return Gate(name=gate.name, outcome="waived") if waiver and gate.outcome != "pass" and not standard.lacks else gate
 
 # %% ../../nbs/api/judging/08_gates.ipynb #072e8bab
-def odds_gate(tpr: Comparison, fpr: Comparison, limit: float, standard: Standard, rules: Rules) -> tuple[Gate, Finding]:
+def odds_gate(tpr: Comparison, fpr: Comparison, limit: float, standard: Standard) -> tuple[Gate, Finding]:
     """The gate on the larger gap, and the finding that it rests on."""
     if known := [each for each in (tpr, fpr) if len(each.counts) > 1]:
         widest = max(known, key=attrgetter("gap"))
         gap, most = widest.against(widest.gap, limit), max(greatest_gap(each, limit) for each in known)
         low, high = cast(Interval, (equalized_odds(tpr, fpr, standard) or rate_gap(widest, standard)).gap_interval)
         claim = standard.claim((-high, -low), (-gap, -gap) if gap <= limit < most else None, -limit)
-        gate = _gate("max_odds_gap", gap <= limit, claim, most > limit, standard, rules)
+        gate = _gate("max_odds_gap", gap <= limit, claim, "dropped_rows" if most > limit else None, standard)
         if gate.outcome == "fail" or len(known) == 2:
             return gate, finding("odds_gap", rate=widest.rate.name, gap=gap, most=most)
     return Gate(name="max_odds_gap", outcome="not_judged"), finding("odds_unknown")
@@ -107,15 +100,12 @@ def baseline_gate(since: BaselineComparison, standard: Standard) -> Gate:
     if not since.groups:
         return Gate(name="baseline", outcome="not_judged")
     passes = all(each.status in ("steady", "unproven_drop") for each in since.groups)
-    gate = _gate("baseline", passes, Claim("pass"), bool(since.unsettled), standard, Rules())
-    return (
-        gate.model_copy(update={"cause": "unused_ids"})
-        if gate.cause == "dropped_rows" and standard.ids_unused
-        else gate
-    )
+    cause: Cause = "unused_ids" if standard.ids_unused else "dropped_rows"
+    return _gate("baseline", passes, Claim("pass" if passes else "fail"), cause if since.unsettled else None, standard)
 
 # %% ../../nbs/api/judging/08_gates.ipynb #a9ad788e
-def _covers(waiver: Waiver, part: Cells) -> bool:
+def _covers(waiver: Waiver, subject: Subject) -> bool:
+    part = subject.part
     spelled = str if part.exact_groups else folded
     return (
         folded(waiver.attribute) == folded(part.attribute)
@@ -124,32 +114,28 @@ def _covers(waiver: Waiver, part: Cells) -> bool:
     )
 
 # %% ../../nbs/api/judging/08_gates.ipynb #d9ed61b2
-def waiver_for(part: Cells, opportunity: Comparison, policy: Policy, today: date) -> Waiver | None:
-    """The first waiver that would let a failure of `part` through."""
-    covering = (waiver for waiver in policy.waivers if _covers(waiver, part))
-    return next((each for each in covering if today <= each.expires and _holds(opportunity, each.floor)), None)
-
-# %% ../../nbs/api/judging/08_gates.ipynb #d6a07f38
-def _remark_on(waiver: Waiver, entries: Iterable[tuple[Cells, Comparison, Gate]], today: date) -> str | None:
-    covered = [(opportunity, gate) for part, opportunity, gate in entries if _covers(waiver, part)]
-    if not (needy := [opportunity for opportunity, gate in covered if gate.outcome != "pass"]):
-        return "waiver_not_needed" if covered else "waiver_covers_nothing"
+def _lapse(waiver: Waiver, subjects: Iterable[Subject], today: date) -> str | None:
+    """Why `waiver` does not hold for all these `subjects`, if it does not."""
     if waiver.expires < today:
         return "waiver_expired"
-    if not all(_holds(opportunity, waiver.floor) for opportunity in needy):
-        return "waiver_under_floor"
-    return "waiver_expiring" if waiver.expires - today <= timedelta(days=30) else None
+    under = any(ratio_range(each.judged, waiver.floor)[0] < waiver.floor for each in subjects)
+    return "waiver_under_floor" if under else None
 
+# %% ../../nbs/api/judging/08_gates.ipynb #d1b922a5
+def waiver_for(subject: Subject, today: date) -> Waiver | None:
+    """The first waiver that would let a failure of `subject` through."""
+    covering = (waiver for waiver in subject.rules.waivers if _covers(waiver, subject))
+    return next((waiver for waiver in covering if not _lapse(waiver, [subject], today)), None)
 
-def waiver_findings(
-    entries: Sequence[tuple[Cells, Comparison, Gate]], policy: Policy, today: date
-) -> Iterator[Finding]:
-    """What to say of the waivers, given each entry's cells, comparison and first gate."""
-    for waiver in policy.waivers:
-        if kind := _remark_on(waiver, entries, today):
+# %% ../../nbs/api/judging/08_gates.ipynb #d6a07f38
+def waiver_findings(subjects: Sequence[Subject], gates: Sequence[Gate], today: date) -> Iterator[Finding]:
+    """What to say of the waivers, given the gate on the ratio of each subject."""
+    for waiver in subjects[0].rules.waivers:
+        covered = [(each, gate) for each, gate in zip(subjects, gates, strict=True) if _covers(waiver, each)]
+        if needy := [each for each, gate in covered if gate.outcome != "pass"]:
+            ends_soon = waiver.expires - today <= timedelta(days=30)
+            kind = _lapse(waiver, needy, today) or ("waiver_expiring" if ends_soon else None)
+        else:
+            kind = "waiver_not_needed" if covered else "waiver_covers_nothing"
+        if kind:
             yield finding(kind, attribute=waiver.attribute, expires=str(waiver.expires), floor=waiver.floor)
-
-# %% ../../nbs/api/judging/08_gates.ipynb #846da2e2
-def worst(outcomes: Iterable[Outcome]) -> Outcome:
-    """The outcome of several together."""
-    return max(outcomes, key=severity)

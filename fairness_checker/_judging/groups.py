@@ -48,12 +48,12 @@ def against_the_line(judged: Comparison, threshold: float) -> GroupFields:
     }
 
 # %% ../../nbs/api/judging/03_groups.ipynb #a1142937
-def evidence_by_group(judged: Comparison, threshold: float, standard: Standard) -> GroupFields:
+def evidence_by_group(judged: Comparison, standard: Standard) -> GroupFields:
     """Each group's rate over the best, and how sure that is."""
     if len(names := list(judged.counts)) < 2:
         return {}
     over_the_best = partial(each_over_the_best, alpha=standard.alpha, family=standard.family)
-    (intervals, ahead), fields = over_the_best(band_of(judged)), {}
+    (intervals, ahead), threshold, fields = over_the_best(band_of(judged)), standard.rules.threshold, {}
     counted = over_the_best(complete(sample_of(judged)))[0] if judged.fillings else intervals
     for at, name in enumerate(names):
         claim = standard.claim(intervals[at], counted[at], threshold)
@@ -110,7 +110,7 @@ def _counts(counts: Confusion, outcomes: bool) -> dict[str, object]:
     weights = dict(zip(names, SELECTION.weights(counts), strict=True)) if is_weighted(counts) else None
     return {names[0]: selected, names[1]: rows - selected, "weights": weights, "ids": ids_of(counts)}
 
-
+# %% ../../nbs/api/judging/03_groups.ipynb #b9080969
 def group_results(groups: Mapping[str, Confusion], outcomes: bool, *fields: GroupFields) -> dict[str, GroupAudit]:
     """The result of each of `groups`, with those `fields`."""
     rows = {name: {"name": name, **_counts(counts, outcomes)} for name, counts in groups.items()}

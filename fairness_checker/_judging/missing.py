@@ -11,16 +11,16 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from .._core.confusion import LABELS, Confusion, Weights, confusion, ids_of, total_of
+from .._core.confusion import CORNERS, LABELS, Confusion, ids_of, total_of
 from .._core.findings import Finding, finding
 from .._core.options import Policy
 from .._core.rule import BASE_RATE, SELECTION, Comparison, Question, Rate, ratio_range
 from .apart import estimate, surely_under
-from .dropped import could_be, dropped_by_group
+from .dropped import could_be, dropped_by_group, filled_in, nobody, turns_on_dropped
 from ..counts import Tally
 from ..provenance import DroppedRows
 
-# %% ../../nbs/api/judging/11_missing.ipynb #b590da48
+# %% ../../nbs/api/judging/11_missing.ipynb #2420351e
 class _Contrast(NamedTuple):
     """A share of some dropped rows beside that of the others, each with its effective size."""
 
@@ -30,26 +30,26 @@ class _Contrast(NamedTuple):
     theirs: tuple[float, float]
     others: tuple[float, float]
 
-
+# %% ../../nbs/api/judging/11_missing.ipynb #f6293eb5
 def _worth(counts: Confusion, rate: Rate) -> float:
     """How much of an independent row each of its rows is."""
     return rate.effective_size(counts) / rate.counts(counts)[1] if ids_of(counts) else 1
 
-# %% ../../nbs/api/judging/11_missing.ipynb #2420351e
-def _as_counts(rows: DroppedRows, weighted: bool) -> Confusion:
-    """`rows` in the corner of their labels, where a missing one is negative."""
-    here = [labels == (bool(rows.decision), bool(rows.outcome)) for labels in LABELS]
-    weights = [rows.weights if at and rows.weights else Weights() for at in here]
-    return confusion([rows.people if at else 0 for at in here], weights if weighted else None)
+# %% ../../nbs/api/judging/11_missing.ipynb #0abca0d4
+def _countable(tally: Tally) -> Iterator[tuple[DroppedRows, Confusion]]:
+    """The dropped rows whose number and weight are known, each with their counts."""
+    for rows in tally.provenance.dropped_rows:
+        if not rows.unsized and (not tally.weighted or (rows.weights and rows.weights.total)):
+            corner = CORNERS[LABELS.index((bool(rows.decision), bool(rows.outcome)))]
+            yield rows, filled_in(nobody(tally.weighted), [rows], corner)
 
-
+# %% ../../nbs/api/judging/11_missing.ipynb #a311880c
 def _by_what_they_show(tally: Tally, question: Question) -> Iterator[_Contrast]:
     shown = {(True, False): question.selection, (False, True): BASE_RATE, (True, True): question.rate}
     found, everyone = dict[tuple[str | None, Rate], Confusion](), total_of(tally.values())
-    for rows in tally.provenance.dropped_rows:
-        on = shown.get((rows.decision is not None, rows.outcome is not None))
-        if on and not rows.unsized and (not tally.weighted or (rows.weights and rows.weights.total)):
-            name, counts = rows.group and tally.find(rows.group), _as_counts(rows, tally.weighted)
+    for rows, counts in _countable(tally):
+        if on := shown.get((rows.decision is not None, rows.outcome is not None)):
+            name = rows.group and tally.find(rows.group)
             key = (name if name and on.counts(tally[name])[1] else None, on)
             found[key] = found[key] + counts if key in found else counts
     for (name, on), counts in found.items():
@@ -91,7 +91,7 @@ class Missing(NamedTuple):
         """The rows that every claim must allow for."""
         return [] if self.assumed else self.rows
 
-
+# %% ../../nbs/api/judging/11_missing.ipynb #bffbee95
 def missing_from(tally: Tally, policy: Policy, unplaced: Tally | None = None, family: int = 1) -> Missing:
     """The dropped rows of `tally`, and those that have no slice."""
     tallies, rate = [each for each in (tally, unplaced) if each], policy.question.rate
@@ -106,14 +106,14 @@ def missing_from(tally: Tally, policy: Policy, unplaced: Tally | None = None, fa
 # %% ../../nbs/api/judging/11_missing.ipynb #f164a67e
 def dropped_finding(missing: Missing, comparison: Comparison, policy: Policy) -> Finding:
     """What the `missing` rows could do to the ratio of `comparison`, which allows for them all."""
-    low, high = ratio_range(comparison, threshold := policy.threshold)
+    threshold = policy.threshold
     kind = "dropped_unlike" if missing.unlike else "dropped_could_flip"
     lack = [key for key in ("outcome", "decision", "group") if all(getattr(rows, key) is None for rows in missing.rows)]
     return finding(
-        kind if low < threshold <= high else "dropped_harmless",
+        kind if turns_on_dropped(comparison, threshold) else "dropped_harmless",
         rows=sum(rows.people for rows in missing.rows),
         lack=lack if len(lack) == 1 else [],
-        range=[low, high],
+        range=list(ratio_range(comparison, threshold)),
         threshold=threshold,
         side=policy.question.side,
         unlike=missing.unlike,
@@ -126,10 +126,7 @@ def dropped_finding(missing: Missing, comparison: Comparison, policy: Policy) ->
 def groupless_findings(tally: Tally, rate: Rate) -> list[Finding]:
     """The rate of the rows that lack only their group, beside everyone else's."""
     known = [
-        _as_counts(rows, tally.weighted)
-        for rows in tally.provenance.dropped_rows
-        if rows.group is None and None not in (rows.decision, rows.outcome) and not rows.unsized
-        if not tally.weighted or (rows.weights and rows.weights.total)
+        counts for rows, counts in _countable(tally) if rows.group is None and None not in (rows.decision, rows.outcome)
     ]
     if not known or not (people := rate.counts(counts := total_of(known))[1]):
         return []

@@ -7,28 +7,29 @@ __all__ = ['MOST_RATES', 'judge_log']
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #96473547
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date
 from fractions import Fraction
-from functools import cache, cached_property, reduce
-from importlib.metadata import version
-from operator import add, attrgetter
+from functools import cache, cached_property, partial
+from itertools import chain
+from operator import attrgetter
 from statistics import median
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from .._cells import Cell, Cells, Reading
-from .._core.findings import Finding, finding
+from .._core.findings import finding
 from .._core.limits import Floats
 from .._core.messages import errors_prefixed_with, option
 from .._core.options import MonitorSettings
 from .._core.values import folded
 from .apart import estimate, surely_under
-from .audit import each_part
+from .audit import stamp
 from .claims import Standard
-from .entry import Subject
+from .notes import lack, misses_almost_nobody
+from .subjects import Subject, subjects_in
 from fairness_checker._judging.windows import (
     HIT,
     MAYBE_HIT,
@@ -44,8 +45,6 @@ from fairness_checker._judging.windows import (
     tail_of,
     window_of,
 )
-from .._results.audit import SourceFile
-from .._results.entries import NotJudged
 from .._results.monitor import Alarm, EndedAlarm, History, Monitoring, MonitorOutcome, Watched, Window
 from ..errors import InputError
 
@@ -86,43 +85,36 @@ class _Log:
         """Where the window of that `length` begins among the periods, if it ends with the one at `end`."""
         return int(np.searchsorted(self.numbers, self.numbers[end] - length + 1))
 
-    def latest(self, length: int, end: int = -1) -> tuple[Sums, Ends]:
-        """That window."""
-        start = self.start(length, end)
-        each = window_of(Sums._make(each[start:] for each in self.sums), self.numbers[start:], length)
-        return (last := Sums._make(array[[end % len(self.numbers) - start]] for array in each)), ends_of(
-            last, self.counted, self.tail
-        )
+# %% ../../nbs/api/judging/41_monitor.ipynb #20f86ca1
+def _latest(log: _Log, length: int, end: int = -1) -> tuple[Sums, Ends]:
+    """The window of that `length` which ends with the period at `end`."""
+    start = log.start(length, end)
+    windows = window_of(Sums._make(each[start:] for each in log.sums), log.numbers[start:], length)
+    window = Sums._make(each[[end % len(log.numbers) - start]] for each in windows)
+    return window, ends_of(window, log.counted, log.tail)
 
-    def without_dropped_rows(self, undated_last: bool = False) -> "_Log":
-        """The complete rows, perhaps with those that lack only their date put in the latest period."""
-        cells = [cell for cell in self.part.cells if not cell.lacks]
-        undated = (cell for cell in self.part.cells if undated_last and cell.lacks == {"time"})
-        cells += [cell._replace(period=str(self.periods[-1]), lacks=frozenset()) for cell in undated]
-        return replace(self, part=replace(self.part, cells=cells), names=self.names[: self.counted])
-
-
+# %% ../../nbs/api/judging/41_monitor.ipynb #e73b3b4c
 def _rates(window: Sums, counted: int) -> Floats:
     """By period and group, the rate of the complete rows, or NaN."""
     total = window.total[:, :counted, :MAYBE_HIT].sum(-1)
     return window.total[:, :counted, HIT] / np.where(total > 0, total, np.nan)
 
-
+# %% ../../nbs/api/judging/41_monitor.ipynb #fabc402c
 def _ratio(window: Sums, group: int, best: int) -> float:
     """One group's rate over the best in the latest window, rounded only once."""
     (hits, misses), (most, rest) = (map(Fraction, window.total[-1, at, :MAYBE_HIT].tolist()) for at in (group, best))
     return float(hits * (most + rest) / (most * (hits + misses))) if most else 1.0
 
-# %% ../../nbs/api/judging/41_monitor.ipynb #20f86ca1
+# %% ../../nbs/api/judging/41_monitor.ipynb #f1c431e4
 def _runs(log: _Log) -> Iterator[EndedAlarm]:
     edges = np.diff((log.alarms > 0).T.astype(int), prepend=0, append=0)
     place: dict[str, Any] = {"attribute": log.part.attribute, "slice": log.part.slice, "model": log.part.model}
     for (group, start), (_, end) in zip(np.argwhere(edges > 0), np.argwhere(edges < 0), strict=True):
         yield EndedAlarm(**place, group=log.names[group], since=log.periods[start], until=log.periods[end - 1])
 
-
+# %% ../../nbs/api/judging/41_monitor.ipynb #398d2aed
 def _current(log: _Log) -> Iterator[Alarm]:
-    latest, columns = cache(log.latest), {name: at for at, name in enumerate(log.names)}
+    latest, columns = cache(partial(_latest, log)), {name: at for at, name in enumerate(log.names)}
     for run in (run for run in _runs(log) if run.until == log.periods[-1]):
         end = int(np.flatnonzero(log.shown[:, at := columns[run.group]])[-1])
         window, ends = latest(length := int(log.shown[end, at]), end)
@@ -144,7 +136,7 @@ def _current(log: _Log) -> Iterator[Alarm]:
 # %% ../../nbs/api/judging/41_monitor.ipynb #b1ab8b99
 def _windows(log: _Log) -> Iterator[Window]:
     for length in WINDOWS:
-        window, ends = log.latest(length)
+        window, ends = _latest(log, length)
         if ends.has_rate.sum() < 2:
             yield Window(length=length, lowest=None, ratio=None, least_ratio=0)
         else:
@@ -171,93 +163,87 @@ def _history(log: _Log) -> History:
     )
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #b7210509
-class _Entry(NamedTuple):
-    watched: Watched
-    alarms: list[Alarm]
-    ended: list[EndedAlarm]
-
-
-def _entry(log: _Log, read: Cells, findings: list[Finding], standard: Standard) -> _Entry:
-    alarms = list(_current(log))
-    lacks = {cell.lacks for cell in log.part.cells if cell.lacks}
-    for undated_last in (False, True)[: bool(lacks) + (frozenset({"time"}) in lacks)]:
-        named = {each.group for each in alarms}
-        complete = (each for each in _current(log.without_dropped_rows(undated_last)) if each.group not in named)
-        alarms += [each.model_copy(update={"cause": "dropped_rows"}) for each in complete]
-    alarms = [
-        each.model_copy(update={"cause": each.cause or "unused_ids"}) if standard.ids_unused else each
-        for each in alarms
-    ]
-    is_open = alarms or standard.lacks
-    watched = Watched(
-        name=log.part.attribute,
-        slice=log.part.slice,
-        model=log.part.model,
-        outcome="alarm" if any(not each.cause for each in alarms) else "inconclusive" if is_open else "no_alarm",
-        threshold=log.rules.threshold,
-        windows=list(_windows(log)),
-        history=_history(log),
-        findings=findings,
-        rows_read=read.people,
-        rows_dropped=read.tally.provenance.rows_dropped,
-    )
-    return _Entry(watched, alarms, [run for run in _runs(log) if run.until < log.periods[-1]])
+def _complete(log: _Log, undated_last: bool = False) -> _Log:
+    """The complete rows, perhaps with those that lack only their date put in the latest period."""
+    cells = [cell for cell in log.part.cells if not cell.lacks]
+    undated = (cell for cell in log.part.cells if undated_last and cell.lacks == {"time"})
+    cells += [cell._replace(period=str(log.periods[-1]), lacks=frozenset()) for cell in undated]
+    return replace(log, part=replace(log.part, cells=cells), names=log.names[: log.counted])
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #8a1b26e4
+def _alarms(log: _Log, standard: Standard) -> Iterable[Alarm]:
+    """The current alarms, with a cause for each that is not sure."""
+    alarms = {each.group: each for each in _current(log)}
+    for each in alarms.values():
+        each.cause = "unused_ids" if standard.ids_unused else None
+    lacks = {cell.lacks for cell in log.part.cells if cell.lacks}
+    others = [_complete(log)] if lacks else []
+    others += [_complete(log, undated_last=True)] if frozenset({"time"}) in lacks else []
+    for each in chain.from_iterable(map(_current, others)):
+        alarms.setdefault(each.group, each.model_copy(update={"cause": "dropped_rows"}))
+    return alarms.values()
+
+# %% ../../nbs/api/judging/41_monitor.ipynb #5e0c4d0c
 def _misses_have_stopped(log: _Log) -> bool:
     rows = log.sums.rows[:-1, :-1, :MAYBE_HIT].sum(1)
     for start in filter(None, {log.start(length) for length in WINDOWS}):
         (hits, misses), before = rows[start:].sum(0), rows[:start].sum(0)
-        if hits + misses >= 100 and 200 * misses < hits + misses and before.sum():
+        if misses_almost_nobody(hits, hits + misses) and before.sum():
             now, then = (estimate(each[1] / sum(each), sum(each), log.tail) for each in ((hits, misses), before))
             if surely_under(now, then):
                 return True
     return False
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #19e39f6e
+class _Entry(NamedTuple):
+    watched: Watched
+    alarms: list[Alarm]
+    ended: list[EndedAlarm]
+
+
 def _watch(subject: Subject, unplaced: list[Cell], settings: MonitorSettings, periods: Sequence[date]) -> _Entry:
-    part, (judged, missing, *_, findings), standard = subject.part, subject.compared, subject.standard
-    findings = [each for each in findings if not each.kind.startswith("dropped_")] + subject.lacks
-    findings += [finding("not_at_random")] if missing.unlike and "missing-at-random" in settings.assume else []
+    part, judged, standard = subject.part, subject.judged, subject.standard
     rules, family = settings.for_attribute(part.attribute), standard.family * len(settings.group_col)
-    log = _Log(
-        replace(part, cells=part.cells + unplaced),
-        rules,
-        periods,
-        list(judged.worst.counts),
-        len(judged.counts),
-        family,
+    with_unplaced = replace(part, cells=part.cells + unplaced)
+    log = _Log(with_unplaced, rules, periods, list(judged.worst.counts), len(judged.counts), family)
+    findings = [each for each in subject.findings if not each.kind.startswith("dropped_")]
+    findings += [finding("not_at_random")] if subject.missing.unlike and "missing-at-random" in rules.assume else []
+    no_misses = lack("no_misses", rules)
+    if stopped := not standard.lacks and no_misses.kind != "assumed" and _misses_have_stopped(log):
+        findings.append(no_misses)
+    log = _complete(log) if subject.missing.assumed else log
+    alarms = list(_alarms(log, standard))
+    is_open = alarms or standard.lacks or stopped
+    watched = Watched(
+        name=part.attribute,
+        slice=part.slice,
+        model=part.model,
+        outcome="alarm" if any(not each.cause for each in alarms) else "inconclusive" if is_open else "no_alarm",
+        threshold=rules.threshold,
+        windows=list(_windows(log)),
+        history=_history(log),
+        findings=findings,
+        rows_read=part.people,
+        rows_dropped=part.tally.provenance.rows_dropped,
     )
-    assumption = "outcomes-complete" if rules.question.other else "as-read"
-    if not standard.lacks and assumption not in rules.assume and _misses_have_stopped(log):
-        findings.append(finding("no_misses", side=rules.question.side, outcomes=bool(rules.question.other)))
-        standard = replace(standard, lacks="no_misses")
-    return _entry(log.without_dropped_rows() if missing.assumed else log, part, findings, standard)
+    return _Entry(watched, alarms, [run for run in _runs(log) if run.until < log.periods[-1]])
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #2105cb50
 MOST_RATES = 1_000_000
 
 
-def _entries(
-    reading: Reading, settings: MonitorSettings, periods: Sequence[date]
-) -> tuple[list[_Entry], list[NotJudged]]:
-    subjects, not_judged = each_part(reading, settings)
-    if len(periods) * sum(len(each.compared.judged.worst.counts) for each in subjects) > MOST_RATES:
-        raise InputError(
-            f"the periods times the groups are over the limit of {MOST_RATES:,}.\n"
-            f"Choose a longer {option('period')}, or pass only the latest {WINDOWS[-1]} periods."
-        )
+def _judged_up_to(reading: Reading, settings: MonitorSettings, periods: Sequence[date]) -> Monitoring:
+    with errors_prefixed_with(reading.name):
+        subjects, not_judged = subjects_in(reading, settings)
+        if len(periods) * sum(len(each.judged.worst.counts) for each in subjects) > MOST_RATES:
+            raise InputError(
+                f"the periods times the groups are over the limit of {MOST_RATES:,}.\n"
+                f"Choose a longer {option('period')}, or pass only the latest {WINDOWS[-1]} periods."
+            )
     unplaced = {
         (each.attribute, each.model): [cell for cell in each.cells if cell.slice is None] for each in reading.tables
     }
-    return [
-        _watch(each, unplaced[each.part.attribute, each.part.model], settings, periods) for each in subjects
-    ], not_judged
-
-
-def _judged_up_to(reading: Reading, settings: MonitorSettings, periods: Sequence[date]) -> Monitoring:
-    with errors_prefixed_with(reading.name):
-        entries, not_judged = _entries(reading, settings, periods)
+    entries = [_watch(each, unplaced[each.part.attribute, each.part.model], settings, periods) for each in subjects]
     alarms = sorted((alarm for each in entries for alarm in each.alarms), key=attrgetter("ratio"))
     outcomes: list[MonitorOutcome] = [each.watched.outcome for each in entries]
     return Monitoring(
@@ -271,13 +257,9 @@ def _judged_up_to(reading: Reading, settings: MonitorSettings, periods: Sequence
         attributes=[each.watched for each in entries],
         not_judged=not_judged,
         findings=reading.findings,
-        source=reading.name,
-        files=[SourceFile(path=path, sha256=sha256) for path, sha256 in reading.files.items()],
-        predictions=reduce(add, (table.record.predictions for table in reading.tables)),
         actuals=reading.tables[0].record.actuals,
         settings=settings,
-        version=version("fairness-checker"),
-        timestamp=datetime.now(UTC),
+        **stamp(reading),
     )
 
 # %% ../../nbs/api/judging/41_monitor.ipynb #ab32a38a

@@ -26,9 +26,9 @@ def _sizes_up_to(most: float) -> list[int]:
     return [*range(1, 10), *(size for size in rounded if size <= most)]
 
 # %% ../../nbs/api/judging/02_open_questions.ipynb #dcc9e08d
-def more_data(judged: Comparison, threshold: float, standard: Standard) -> Finding:
+def more_data(judged: Comparison, standard: Standard) -> Finding:
     """The groups that keep the evidence inconclusive, and how many more people each needs."""
-    band, names, rate = band_of(judged), list(judged.worst.counts), judged.rate
+    band, names, rate, threshold = band_of(judged), list(judged.worst.counts), judged.rate, standard.rules.threshold
 
     def settled(factors: Floats) -> bool:
         interval = lowest_over_highest(band.grown(factors), standard.alpha, standard.family)

@@ -21,7 +21,7 @@ from .._core.findings import Finding, finding
 from .._core.messages import errors_prefixed_with
 from .._core.options import Policy
 from .._core.rule import SMALL, Rate
-from .metric import compare_groups, require_settled
+from .compared import compare_groups, require_settled
 from .._results.repair import GroupRepair, Proposal
 from ..counts import Tally
 
@@ -39,7 +39,7 @@ class _Moves(NamedTuple):
         """The TPR with the fewest errors."""
         return np.asarray(self.start + (self.length * (self.slope < 0)).sum(axis=0))
 
-
+# %% ../../nbs/api/judging/09_repair.ipynb #98071071
 def _moves(sums: NDArray[np.float64], level_down: bool) -> _Moves:
     tp, fn, fp, tn = sums.T
     p = tp / (tp + fn)
@@ -65,7 +65,7 @@ def _best_ceiling(moves: _Moves, threshold: float) -> float:
 
     return float(candidates[bisect_left(range(len(candidates) - 1), True, key=stops_falling)])
 
-
+# %% ../../nbs/api/judging/09_repair.ipynb #f58146d3
 def shares_to_turn(sums: NDArray[np.float64], threshold: float, level_down: bool) -> NDArray[np.float64]:
     """A row of a and a row of b, for groups whose tp, fn, fp and tn are the rows of `sums`."""
     moves = _moves(sums, level_down)
@@ -80,7 +80,7 @@ def shares_to_turn(sums: NDArray[np.float64], threshold: float, level_down: bool
 # %% ../../nbs/api/judging/09_repair.ipynb #123c454e
 class _Problem:
     def __init__(self, tally: Tally, policy: Policy) -> None:
-        require_settled(compared := compare_groups(tally, policy), policy.threshold)
+        require_settled(compared := compare_groups(tally, policy))
         self.comparison, self.findings = compared.judged, compared.findings
         rates = policy.question.rate, cast(Rate, policy.question.other)
         self.corners = [corner for rate in rates for corner in rate.hit_corners + rate.miss_corners]
@@ -109,25 +109,15 @@ class _Problem:
 def _findings(problem: _Problem, groups: Sequence[GroupRepair], after: NDArray[np.float64]) -> Iterator[Finding]:
     yield from problem.findings
     selected = after[:, ::2].sum(axis=1) / np.maximum(after.sum(axis=1), np.finfo(float).tiny)
-    if same := [
-        each.name
-        for each, share in zip(groups, selected, strict=True)
-        if each.people_affected and not 1e-9 < share < 1 - 1e-9
-    ]:
+    turned = {each.name for each in groups if each.people_affected}
+    uniform = (each.name for each, share in zip(groups, selected, strict=True) if not 1e-9 < share < 1 - 1e-9)
+    if same := [name for name in uniform if name in turned]:
         yield finding("model_unused", same)
-    compared = [each for each in groups if each.name in problem.comparison.counts]
-    rates = problem.rates(after).tolist()
+    counts, rates = problem.comparison.counts, problem.rates(after).tolist()
     ends = (max(rates), min(rates))
-    setters = [
-        each.name
-        for each, rate in zip(compared, rates, strict=True)
-        if not each.people_affected and any(math.isclose(rate, end) for end in ends)
-    ]
-    if (
-        any(each.people_affected for each in groups)
-        and setters
-        and all(problem.comparison.counts[name][1] < SMALL for name in setters)
-    ):
+    at_an_end = (name for name, rate in zip(counts, rates, strict=True) if any(math.isclose(rate, end) for end in ends))
+    setters = [name for name in at_an_end if name not in turned]
+    if turned and setters and all(counts[name][1] < SMALL for name in setters):
         yield finding("small_target", setters)
 
 # %% ../../nbs/api/judging/09_repair.ipynb #8561d375
@@ -151,7 +141,7 @@ def _group(
         fpr_after=rate(*after[2:]),
     )
 
-
+# %% ../../nbs/api/judging/09_repair.ipynb #fdc7edb8
 def proposal(reading: Reading, policy: Policy, level_down: bool) -> Proposal:
     """The cheapest repair of the one tally in `reading`."""
     tally, threshold = reading.tally, policy.threshold

@@ -16,11 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._cells import Cell
-from .._core.confusion import Confusion
-from .._core.limits import Band, Floats, Limits, Sample, ends_over_the_best, limits_of
+from .._core.limits import Band, Floats, Limits, Sample, ends_over_the_best, limits_of, shared_tail
 from .._core.rule import Rate
-from .claims import Standard
-from .dropped import could_be, filled_in
+from .dropped import COUNTLESS, could_be
 from ..provenance import DroppedRows
 
 # %% ../../nbs/api/judging/40_windows.ipynb #688e44de
@@ -29,7 +27,7 @@ WINDOWS = tuple(2**power for power in range(9))
 
 def tail_of(confidence: float, family: int, groups: int) -> float:
     """The tail of each limit, for so many `groups` in each entry of a `family`."""
-    return Standard((1 - confidence) / 50, family).tail(len(WINDOWS), groups, max(1, groups - 1))
+    return shared_tail((1 - confidence) / 50, family, len(WINDOWS), groups, max(1, groups - 1))
 
 # %% ../../nbs/api/judging/40_windows.ipynb #02dd6c66
 Integers = NDArray[np.intp]
@@ -56,7 +54,7 @@ class Sums(NamedTuple):
 
 _MERGES = (np.add, np.add, np.add, np.maximum)
 
-
+# %% ../../nbs/api/judging/40_windows.ipynb #0d28c124
 def sums_of(
     cells: Iterable[Cell], periods: Mapping[str, int], column_of: Callable[[str], int | None], groups: int, rate: Rate
 ) -> Sums:
@@ -71,12 +69,11 @@ def sums_of(
         return [kind for kind, corners in sides if could_be(rows, corners)] or ([] if dropped else [NEITHER])
 
     cells, places, amounts = list(cells), [], []
-    countless = filled_in(Confusion(), [DroppedRows(unsized=True)], "tp").tp
     most = max((cell.weights.largest for cell in cells if cell.weights), default=0) or 1.0
     for cell in cells:
         place = periods.get(cell.period) if cell.period else -1, column_of(cell.group) if cell.group else -1
         if cell.is_unsized:
-            amount = countless * most, countless * most**2, most
+            amount = COUNTLESS * most, COUNTLESS * most**2, most
         else:
             each = cell.weights
             amount = (each.total, each.squares, each.largest) if each else (cell.people, cell.people, 1)

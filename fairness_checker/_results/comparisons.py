@@ -8,8 +8,8 @@ __all__ = ['Mix', 'RateGap', 'EqualOpportunity', 'EqualizedOdds', 'Stratum', 'Ad
 # %% ../../nbs/api/results/03_comparisons.ipynb #06844511
 from typing import Literal
 
-from .._core.rule import Driver
-from .base import Cause, Evidence, Interval, Result, about
+from .._core.rule import Driver, Interval
+from .base import Cause, Evidence, Result, about
 
 # %% ../../nbs/api/results/03_comparisons.ipynb #aa98b112
 class RateGap(Result):

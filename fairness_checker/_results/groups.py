@@ -9,10 +9,10 @@ __all__ = ['SignedGap', 'PairedChange', 'ModelChange', 'GroupAudit', 'frame_row'
 import math
 
 from .._core.confusion import CORNERS, Confusion, IdSums, Weights, confusion
+from .._core.rule import Interval
 from fairness_checker._results.base import (
     Cause,
     Evidence,
-    Interval,
     OfEitherMetric,
     Result,
     about,

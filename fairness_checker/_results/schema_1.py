@@ -7,8 +7,7 @@ __all__ = ['the_rest', 'from_schema_1']
 
 # %% ../../nbs/api/results/05_schema_1.ipynb #ad18f9ae
 from .._core.confusion import total_of
-from .._core.rule import ACCURACY, Question
-from .base import Interval
+from .._core.rule import ACCURACY, Interval, Question
 from .comparisons import RateGap
 from .entries import AttributeAudit
 from .groups import SignedGap
