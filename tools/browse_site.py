@@ -19,6 +19,7 @@ SEARCHES = {  # the page and the end of the anchor that each must find first
     "run_audit": ("reference/python.html", "run_audit"),
     "compute_equal_opportunity": ("reference/python.html", "compute_equal_opportunity"),
     "assert_passed": ("reference/python.html", "assert_passed"),
+    "GroupAudit": ("reference/results.html", "groupaudit"),
 }
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

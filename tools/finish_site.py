@@ -13,8 +13,10 @@ WIDGET_SCRIPTS = re.compile(
 )
 OUTPUT = re.compile(r"(?<=<pre><code>).*?(?=</code></pre>)", re.DOTALL)
 TABLE_ROW = re.compile(r"^.*\S  +\S.*$", re.MULTILINE)
-REFERENCE = "reference/python.html"
-ENTRY = re.compile(r'<section id="([^"]+)" class="level[34]">\s*<h[34][^>]*>(.*?)</h[34]>.*?<p>(.*?)</p>', re.DOTALL)
+REFERENCES = {"reference/python.html": "Python reference", "reference/results.html": "Results and JSON"}
+ENTRY = re.compile(
+    r'<section id="([^"]+)" class="level[34]">\s*<h[34][^>]*>(.*?)</h[34]>(?=.*?<p>(.*?)</p>)', re.DOTALL
+)
 
 
 def plain(markup: str) -> str:
@@ -27,10 +29,11 @@ def with_rows_marked(markup: str) -> str:
 
 
 def entries(site: Path) -> Iterator[dict[str, str]]:
-    """A search entry for each name in the Python reference. Quarto indexes only the headings above them."""
-    for anchor, heading, summary in ENTRY.findall((site / REFERENCE).read_text(encoding="utf-8")):
-        href, name = f"{REFERENCE}#{anchor}", plain(heading)
-        yield {"objectID": href, "href": href, "title": "Python reference", "section": name, "text": plain(summary)}
+    """A search entry for each function and class in the reference. Quarto indexes only the headings above them."""
+    for page, title in REFERENCES.items():
+        for anchor, heading, summary in ENTRY.findall((site / page).read_text(encoding="utf-8")):
+            href = f"{page}#{anchor}"
+            yield {"objectID": href, "href": href, "title": title, "section": plain(heading), "text": plain(summary)}
 
 
 def finish(site: Path) -> None:
@@ -40,7 +43,7 @@ def finish(site: Path) -> None:
     index = site / "search.json"
     found = json.loads(index.read_text(encoding="utf-8"))
     for each in found:
-        if each["href"] == REFERENCE:  # a match without an anchor is put before better ones on its page
+        if each["href"] in REFERENCES:  # a match without an anchor is put before better ones on its page
             each["href"] += "#title-block-header"
     index.write_text(json.dumps([*entries(site), *found]), encoding="utf-8")
 
