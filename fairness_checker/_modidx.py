@@ -1179,6 +1179,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                      'fairness_checker/_judging/compared.py'),
                                                     'fairness_checker._judging.compared.Compared.across': ( 'api/judging/compared.html#compared.across',
                                                                                                             'fairness_checker/_judging/compared.py'),
+                                                    'fairness_checker._judging.compared.Compared.left_out': ( 'api/judging/compared.html#compared.left_out',
+                                                                                                              'fairness_checker/_judging/compared.py'),
                                                     'fairness_checker._judging.compared._require_two': ( 'api/judging/compared.html#_require_two',
                                                                                                          'fairness_checker/_judging/compared.py'),
                                                     'fairness_checker._judging.compared._under_the_share': ( 'api/judging/compared.html#_under_the_share',
@@ -2605,9 +2607,11 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'fairness_checker/repair.py')},
             'fairness_checker.repair_models': { 'fairness_checker.repair_models.Repair': ( 'api/repair_models.html#repair',
                                                                                            'fairness_checker/repair_models.py'),
+                                                'fairness_checker.repair_models.Repair._places': ( 'api/repair_models.html#repair._places',
+                                                                                                   'fairness_checker/repair_models.py'),
                                                 'fairness_checker.repair_models.Repair.apply': ( 'api/repair_models.html#repair.apply',
                                                                                                  'fairness_checker/repair_models.py'),
+                                                'fairness_checker.repair_models._are_positive': ( 'api/repair_models.html#_are_positive',
+                                                                                                  'fairness_checker/repair_models.py'),
                                                 'fairness_checker.repair_models._occurring': ( 'api/repair_models.html#_occurring',
-                                                                                               'fairness_checker/repair_models.py'),
-                                                'fairness_checker.repair_models._per_person': ( 'api/repair_models.html#_per_person',
-                                                                                                'fairness_checker/repair_models.py')}}}
+                                                                                               'fairness_checker/repair_models.py')}}}

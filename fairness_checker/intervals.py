@@ -37,7 +37,7 @@ def _sample(successes: ArrayLike, totals: ArrayLike) -> tuple[Band, list[bool]]:
         raise InputError("successes and totals must be whole numbers, with 0 <= successes <= total in each group.")
     return complete(sample_of_counts(x[n > 0], n[n > 0])), (n > 0).tolist()
 
-
+# %% ../nbs/api/11_intervals.ipynb #8ae516f7
 def _in_place(intervals: Iterable[Interval], defined: Iterable[bool]) -> list[Interval | None]:
     rest = iter(intervals)
     return [next(rest) if has_rate else None for has_rate in defined]
@@ -65,7 +65,7 @@ def ratio_interval(successes: ArrayLike, totals: ArrayLike, confidence: float = 
     """The interval of the lowest rate over the highest. Groups with a total of 0 are left out."""
     return lowest_over_highest(_sample(successes, totals)[0], alpha_of(confidence))
 
-
+# %% ../nbs/api/11_intervals.ipynb #0f5a415a
 def gap_interval(successes: ArrayLike, totals: ArrayLike, confidence: float = 0.95) -> Interval:
     """The interval of the highest rate minus the lowest. Groups with a total of 0 are left out."""
     return highest_minus_lowest(_sample(successes, totals)[0], alpha_of(confidence))

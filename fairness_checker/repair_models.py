@@ -9,7 +9,6 @@ __all__ = ['Repair', 'GroupRepair']
 import operator
 from collections.abc import Iterable
 from itertools import compress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,46 +23,45 @@ from ._reading.meanings import read_labels
 from ._results.repair import GroupRepair as GroupRepair
 from ._results.repair import Proposal
 from .errors import InputError
+from .provenance import LabelMapping
 
 # %% ../nbs/api/09_repair_models.ipynb #ef960d60
 _all_ = ["GroupRepair"]
 
 # %% ../nbs/api/09_repair_models.ipynb #1463adc9
-def _occurring(column: Coded) -> Coded:
-    """`column` without the categories that no row has."""
+def _occurring(column: Coded) -> tuple[list[str], NDArray[np.integer]]:
+    """The texts that some row of `column` has, and each row's place among them."""
     occurs = np.bincount(column.codes, minlength=len(column.values)) > 0
-    return column if occurs.all() else Coded(list(compress(column.values, occurs)), (occurs.cumsum() - 1)[column.codes])
+    texts = [field_text(value) or "" for value in compress(column.values, occurs)]
+    return texts, column.codes if occurs.all() else (occurs.cumsum() - 1)[column.codes]
 
-
-def _per_person(repair: "Repair", y_pred: Iterable[object], group: Iterable[object]) -> tuple[Any, Any]:
-    """Each person's decision, and the position of their group in `repair.groups`."""
-    decisions, groups = lined_up({"y_pred": y_pred, "group": group}).values()
-    decisions, groups = map(_occurring, (decisions, groups))
-    texts, labels = [field_text(value) or "" for value in decisions.values], repair.provenance.predictions
-    meant = read_labels(
-        filter(None, texts), Column("y_pred", "prediction"), TableOptions(positive_prediction=labels.named)
-    )
+# %% ../nbs/api/09_repair_models.ipynb #14907bab
+def _are_positive(texts: list[str], labels: LabelMapping) -> NDArray[np.bool_]:
+    options = TableOptions(positive_prediction=labels.named)
+    meant = read_labels(filter(None, texts), Column("y_pred", "prediction"), options)
     known = set(map(label_key, labels.positive + labels.negative + labels.named))
     if strange := [text for text in texts if text not in meant or (labels.named and label_key(text) not in known)]:
         raise InputError(f"y_pred holds {listing(strange)}, which is missing or was not among the decisions counted.")
-    key = str if repair.exact_groups else folded
-    places, names = (
-        {key(each.name): at for at, each in enumerate(repair.groups)},
-        [field_text(value) or "" for value in groups.values],
-    )
-    if unseen := [name for name in names if key(name) not in places]:
-        raise InputError(f"This repair has never seen the group {listing(unseen)}. Propose one on data that has it.")
-    return np.array([meant[text] for text in texts], bool)[decisions.codes], np.array(
-        [places[key(name)] for name in names], int
-    )[groups.codes]
+    return np.array([meant[text] for text in texts], bool)
 
-# %% ../nbs/api/09_repair_models.ipynb #39fb0d0f
+# %% ../nbs/api/09_repair_models.ipynb #27ea1b23
 class Repair(Proposal):
     """The decisions to turn at random in each group, so that the check passes with the fewest errors."""
 
     def apply(self, y_pred: Iterable[object], group: Iterable[object], *, seed: int) -> NDArray[np.int64]:
         """The new decisions, as 1 for positive and 0 for negative. The same seed gives the same result."""
-        positive, place = _per_person(self, y_pred, group)
+        columns = lined_up({"y_pred": y_pred, "group": group}).values()
+        (texts, decisions), (names, groups) = map(_occurring, columns)
+        positive, place = _are_positive(texts, self.provenance.predictions)[decisions], self._places(names)[groups]
         shares = np.array([[each.to_positive, each.to_negative] for each in self.groups])
         turned = np.random.default_rng(operator.index(seed)).random(len(place)) < shares[place, positive.view(np.uint8)]
         return np.asarray(positive ^ turned, dtype=np.int64)
+
+    def _places(self, names: list[str]) -> NDArray[np.intp]:
+        key = str if self.exact_groups else folded
+        places = {key(each.name): at for at, each in enumerate(self.groups)}
+        if unseen := [name for name in names if key(name) not in places]:
+            raise InputError(
+                f"This repair has never seen the group {listing(unseen)}. Propose one on data that has it."
+            )
+        return np.array([places[key(name)] for name in names], np.intp)

@@ -69,7 +69,7 @@ def _changes(then: Comparison, now: Comparison, tail: float, max_drop: float) ->
 def _exchanged(comparison: Comparison) -> Comparison:
     return Comparison(comparison.groups, comparison.rate, [each.groups for each in comparison.fillings[::-1]])
 
-
+# %% ../../nbs/api/judging/07_baseline.ipynb #98e74e52
 def _settled(
     then: Comparison, now: Comparison, tail: float, max_drop: float, sure: bool
 ) -> tuple[list[GroupChange], list[str]]:

@@ -102,6 +102,11 @@ class Compared:
     too_rare: list[str]
     findings: list[Finding]
 
+    @property
+    def left_out(self) -> set[str]:
+        """The groups that the rules take out of the verdict."""
+        return {*self.too_small, *self.too_rare}
+
     def across(self, rate: Rate, fewest: int = 0) -> Comparison:
         """`rate` in the groups that are not too rare and have a total of `fewest`, with the fillings to allow for."""
         return compare_rate(self.tally, rate, self.missing.open, set(self.too_rare), fewest)

@@ -91,7 +91,7 @@ class _Extra:
 # %% ../../nbs/api/judging/15_entry.ipynb #5032c9b6
 def _errors(subject: Subject, other: Rate) -> _Extra:
     tally, rules, standard = subject.tally, subject.rules, subject.standard
-    tpr, fpr, left_out = subject.for_gap(TPR), subject.for_gap(FPR), {*subject.too_small, *subject.too_rare}
+    tpr, fpr, left_out = subject.for_gap(TPR), subject.for_gap(FPR), subject.left_out
     groups = {name: counts for name, counts in tally.items() if name not in left_out}
     margins = label_margins(subject.judged, groups, other, rules.threshold)
     findings = margin_findings(margins, tally, rules.question) if subject.judged.passes(rules.threshold) else []
@@ -136,7 +136,7 @@ def entry_of(
     gates = [ratio_gate(verdict, subject.judged, waiver, subject.standard)]
     gates += [gate for each in extras for gate in each.gates]
     fields = [*_group_fields(subject, decided), *(each.groups for each in extras)]
-    groups, left_out = group_results(tally, bool(question.other), *fields), {*subject.too_small, *subject.too_rare}
+    groups, left_out = group_results(tally, bool(question.other), *fields), subject.left_out
     parity = compare_rate(decided, question.selection, (), set(subject.too_rare))
     return AttributeAudit(
         name=part.attribute,

@@ -128,7 +128,7 @@ def _lines(entry: AttributeAudit, hidden: Collection[str], settings: AuditSettin
 def _name(entry: AttributeAudit | NotJudged, settings: AuditSettings) -> str:
     return entry.name + aside(", ".join(filter(None, [entry.model, entry.slice and f"{settings.by} {entry.slice}"])))
 
-
+# %% ../../nbs/api/judging/14_hiding.ipynb #ccf09d6c
 def _section(entry: AttributeAudit, settings: AuditSettings, under: int) -> Section:
     groups, verdict, like = entry.groups + entry.left_out, entry.verdict, entry.adjusted
     dropped, strata = _dropped(entry, settings.question, under), slice_name(settings.adjust_for)

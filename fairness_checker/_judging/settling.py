@@ -18,8 +18,9 @@ from .._cells import Cells, Reading, slices_of
 from .._core.doubt import ABOUT_A_COLUMN, APART, Doubt
 from .._core.findings import Finding, finding
 from .._core.options import Policy, Times
-from .._core.rule import FPR, TPR, Comparison
+from .._core.rule import FPR, TPR
 from .apart import surely_apart
+from .dropped import compare_rate
 from ..errors import InputError
 
 # %% ../../nbs/api/judging/20_settling.ipynb #ec109e09
@@ -35,8 +36,8 @@ def _surely_fails(tables: Sequence[Cells], policy: Policy, others: int) -> bool:
     parts, rate = [part for table in tables for part in slices_of(table)], policy.question.rate
     for part in parts:
         rules = policy.for_attribute(part.attribute)
-        large = {name: each for name, each in part.tally.items() if rate.counts(each)[1] >= rules.min_positives}
-        if surely_apart(Comparison(large, rate), (1 - rules.confidence) / (others * len(parts)), rules.threshold):
+        large = compare_rate(part.tally, rate, (), fewest=rules.min_positives)
+        if surely_apart(large, (1 - rules.confidence) / (others * len(parts)), rules.threshold):
             return True
     return False
 
@@ -70,17 +71,17 @@ def _other_verdicts(
                 if (verdict := judge(replace(reading, tables=tables))).outcome in _FAILED:
                     yield name, verdict
 
-
+# %% ../../nbs/api/judging/20_settling.ipynb #cab95392
 def _differs(kind: str, first: Upshot, other: Upshot) -> bool:
     return first.outcome != other.outcome or (kind == "copied_file" and first.sure != other.sure)
 
-# %% ../../nbs/api/judging/20_settling.ipynb #cab95392
+# %% ../../nbs/api/judging/20_settling.ipynb #b371ed9e
 def _is_open(doubt: Doubt[list[Cells]], policy: Policy) -> bool:
     if doubt.about.kind not in ABOUT_A_COLUMN:
         return "as-read" not in policy.assume
     return not (doubt.about.figures.get("measured") and doubt.readings) or _moves_a_rate(doubt.readings[""])
 
-
+# %% ../../nbs/api/judging/20_settling.ipynb #2ea5ceec
 def settle(reading: Reading, judge: Judge, policy: Policy) -> Iterator[Finding]:
     """What comes of the doubts about `reading`, when `judge` applies `policy`."""
     as_read = cache(lambda: judge(reading))

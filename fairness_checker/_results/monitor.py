@@ -13,6 +13,7 @@ from pydantic import field_serializer
 
 from .._core.findings import Finding
 from .._core.options import NOT_MONITORED, MonitorSettings, Paths
+from .._core.rule import Interval
 from .audit import SourceFile
 from .base import Cause, Result, about
 from .entries import NotJudged
@@ -32,7 +33,7 @@ class EndedAlarm(Result):
     since: date = about("The first period of the alarm.")
     until: date = about("The last period in which it held.")
 
-
+# %% ../../nbs/api/results/08_monitor.ipynb #47c184b4
 class Alarm(EndedAlarm):
     """A group that is under the line in the latest period, with its figures in the shortest window that shows it."""
 
@@ -42,7 +43,7 @@ class Alarm(EndedAlarm):
         "Its last, which is not the latest if the group has had no rows since.", default=None
     )
     ratio: float = about("The group's rate over the best, on the complete rows.")
-    ratio_interval: tuple[float, float] = about("Its interval, which allows for dropped rows and for daily looks.")
+    ratio_interval: Interval = about("Its interval, which allows for dropped rows and for daily looks.")
     rate: float = about("The group's rate.")
     people: int = about("The rows that the rate rests on.")
     best: str = about("The group with the highest rate.")
@@ -50,7 +51,7 @@ class Alarm(EndedAlarm):
     surely_behind: str = about("The group that it is most surely behind.")
     cause: Cause | None = about("Why it is not sure, if it is not.", default=None)
 
-# %% ../../nbs/api/results/08_monitor.ipynb #47c184b4
+# %% ../../nbs/api/results/08_monitor.ipynb #c5d9c84a
 class Window(Result):
     """What the latest periods show, and could hide."""
 
@@ -59,7 +60,7 @@ class Window(Result):
     ratio: float | None = about("That rate over the highest.")
     least_ratio: float = about("The lowest ratio that these periods do not rule out, among the groups that they have.")
 
-
+# %% ../../nbs/api/results/08_monitor.ipynb #b963618f
 class History(Result):
     """The rates over the latest 366 periods, for a figure."""
 
@@ -68,7 +69,7 @@ class History(Result):
     rates: dict[str, list[float | None]] = about("Each group's rate; null where it has none.")
     line: list[float | None] = about("The threshold times the highest of those.")
 
-
+# %% ../../nbs/api/results/08_monitor.ipynb #83e2882b
 class Watched(Result):
     """One attribute, for one model in one slice."""
 

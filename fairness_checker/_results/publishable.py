@@ -35,7 +35,7 @@ class Like(NamedTuple):
     evidence: Evidence
     fails_in: list[str]
 
-
+# %% ../../nbs/api/results/09_publishable.ipynb #59261ca0
 @dataclass(frozen=True)
 class Section:
     """One attribute, with the verdict of the full audit."""
