@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from ._core.findings import Finding
 from ._core.messages import table_html
 from ._core.options import Policy, Waiver
-from ._reports.audit_words import phrases_of
 from ._reports.layouts import to_markdown
 from ._reports.narration import failure_message
 from ._reports.public_page import COLUMNS, public_csv, public_page
+from ._reports.views import phrases_of
 from ._results.audit import Audit, AuditSettings, BaselineRecord, SourceFile
 from fairness_checker._results.comparisons import (
     Adjusted,
@@ -77,7 +77,7 @@ class Summary:
         """The page as one self-contained HTML file."""
         from fairness_checker._reports.html import to_html
 
-        return to_html(self._page).replace('id="opening"', 'id="summary"')  # an opening's table has its own style
+        return to_html(self._page)
 
     def to_csv(self) -> str:
         """The tables as CSV. An apostrophe goes before a name that a spreadsheet would take for a formula."""

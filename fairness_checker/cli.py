@@ -185,8 +185,8 @@ def _audit(**values: Any) -> None:
       fairness-checker audit --policy fairness.toml
     """
     from fairness_checker._reading.policy_file import settings_of
-    from fairness_checker._reports.audit_words import headline
     from fairness_checker._reports.narration import log_lines
+    from fairness_checker._reports.title import headline
     from fairness_checker._stages import audit
     from fairness_checker.audit_models import AuditReport
     from fairness_checker.render import render_audit

@@ -10,15 +10,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ._core.values import folded
-from ._reports.audit_figures import draw_both_rates, rates_chart, whole_figure
-from ._reports.drawing import Look, draw_chart
+from ._reports.audit_figures import both_rates_panel, rates_panel, whole_figure
+from ._reports.drawing import Look, Panel
+from ._reports.views import View
 from .audit_models import AuditReport
 
 # %% ../nbs/api/16_plots.ipynb #13ecea76
-def _new_axes(height: float) -> Axes:
-    import matplotlib.pyplot as plt
+def _drawn(panel: Panel, ax: Axes | None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt
 
-    return plt.subplots(figsize=(7, height), layout="constrained")[1]
+        _, ax = plt.subplots(figsize=(7, panel.height(Look())), layout="constrained")
+    return panel.draw(ax, Look())
 
 
 def plot_tpr(
@@ -30,8 +33,7 @@ def plot_tpr(
     ax: Axes | None = None,
 ) -> Axes:
     """Each group's judged rate with its interval, and the line that it must reach."""
-    chart = rates_chart(report.attribute(attribute, slice=slice, model=model), report)
-    return draw_chart(chart, ax or _new_axes(chart.height(Look())), Look())
+    return _drawn(rates_panel(View(report.attribute(attribute, slice=slice, model=model), report)), ax)
 
 # %% ../nbs/api/16_plots.ipynb #9411495a
 def plot_tpr_vs_fpr(
@@ -43,7 +45,7 @@ def plot_tpr_vs_fpr(
     ax: Axes | None = None,
 ) -> Axes:
     """Each group's true positive rate against its false positive rate, with intervals."""
-    return draw_both_rates(report.attribute(attribute, slice=slice, model=model), report, ax or _new_axes(4.2), Look())
+    return _drawn(both_rates_panel(View(report.attribute(attribute, slice=slice, model=model), report)), ax)
 
 # %% ../nbs/api/16_plots.ipynb #3b666f7c
 def audit_figure(report: AuditReport, attribute: str | None = None) -> Figure:

@@ -260,7 +260,7 @@ def test_a_single_check_warns_that_nobody_is_missed(command, name):
     ("rows", "assume", "said", "unsaid"),
     [
         (AT_RANDOM, None, "Only if you know that they are missing at random: --assume", "your assumption"),
-        (AT_RANDOM, "missing-at-random", "rests on your assumption that the dropped rows are missing", "Find out"),
+        (AT_RANDOM, "missing-at-random", "rests on your assumption that rows with a missing value", "Find out"),
         (f"{EVEN} B,0,,900", None, "They are not like the others", "--assume"),
         (f"{EVEN} B,,,9000", "missing-at-random", "So they are not taken as missing at random", "your assumption"),
         (f"{EVEN} C,0,,900", None, "Only they could give 'C' a rate", "--assume"),

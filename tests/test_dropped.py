@@ -206,7 +206,7 @@ def test_a_group_is_sure_only_if_its_dropped_rows_cannot_move_it_across_the_line
         evidence,
     ]
     assert entry.groups[2].cause == ("dropped_rows" if evidence == "inconclusive" else None)
-    assert "too small to tell" not in words(report)
+    assert "too few people" not in words(report)
 
 
 @pytest.mark.parametrize(("approved", "said"), [(100, "Surely lower: 'b'"), (1000, "Not surely apart: 'b'")])

@@ -297,7 +297,7 @@ def test_slices_that_each_hold_one_group_are_refused():
 def test_a_slice_that_cannot_be_judged_is_listed(monitor):
     table = plus(log(5).assign(site="x"), (str(day(5)), "a", 0, 0, 9, "y"))
     result = monitor(table, "--by", "site")
-    assert result.exit_code == 2 and "group (y): no group has any actual positives" in result.stdout
+    assert result.exit_code == 2 and "group (site y): no group has any actual positives" in result.stdout
 
 
 def test_another_reading_with_another_outcome_is_refused():
@@ -305,7 +305,7 @@ def test_another_reading_with_another_outcome_is_refused():
     with pytest.raises(InputError, match=r"(?s)Weighted by 'sample_weight': ALARM.*As read: NO ALARM"):
         watch(table)
     large = log(a=STEADY, b=STEADY).assign(model="large", n=lambda rows: 9 * rows.n)
-    with pytest.raises(InputError, match="'small' is a"):
+    with pytest.raises(InputError, match="'small' gives ALARM"):
         watch(pd.concat([large, log(a=STEADY, b=[150] * 34 + [90] * 2).assign(model="small")]))
 
 

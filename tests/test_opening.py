@@ -13,6 +13,7 @@ from fairness_checker import (
     Tally,
     load_example,
     plot_tpr,
+    plot_tpr_vs_fpr,
     render_audit,
     run_audit,
 )
@@ -66,7 +67,7 @@ def test_without_them_the_columns_speak():
     assert "with rearrested = 1, 32% got prediction = High" in text
     assert "Surely under the line: 'Other' (32% of 133) and 'Hispanic' (44% of 232), most" in text
     assert "most clearly behind 'African-American' (72% of 1,901)" in text
-    assert "Under the line, but the numbers are too small to tell (the line rests on 10 people): 'Caucasian'" in text
+    assert "Under the line, but there are too few people to be sure (the line rests on 10 people): 'Caucasian'" in text
 
 
 @quiet
@@ -82,7 +83,7 @@ def test_many_slices_are_counted_and_then_listed():
 
 
 def test_a_share_just_under_the_line_is_not_printed_as_on_it():
-    assert "the line is 72.0%. Under the line, but the numbers are too small to tell: 'b' (71.9% of" in opening(
+    assert "the line is 72.0%. Under the line, but there are too few people to be sure: 'b' (71.9% of" in opening(
         run_audit(tally_of((900, 100, 1, 9), (719, 281, 1, 9))), "text"
     )
 
@@ -126,3 +127,21 @@ def test_a_name_that_no_font_has_is_spelled_out():
     with pytest.warns(FairnessWarning, match="font lacks some characters"):
         assert plot_tpr(report, ax=Figure().subplots()).get_yticklabels()[0].get_text() == r"\U00030001 (n=10)"
     assert "\U00030001 (n=10)" in render_audit(report, "html")
+
+
+def test_a_figure_keeps_the_part_of_a_long_name_that_tells_it_apart():
+    names = [f"Self-reported ethnicity: {each}, not otherwise specified" for each in ("Asian", "Hispanic")]
+    report = run_audit(Tally(dict(zip(names, (Confusion(8, 2, 1, 9), Confusion(9, 1, 1, 9)), strict=True))))
+    rows = plot_tpr(report, ax=Figure().subplots()).get_yticklabels()
+    legend = plot_tpr_vs_fpr(report, ax=Figure().subplots()).get_legend().get_texts()
+    assert [" ".join(text.get_text().split()) for text in (*rows, *legend)] == [
+        *(f"{name} (n=10)" for name in names),
+        *names,
+    ]
+
+
+def test_a_failed_audit_of_the_first_release_says_why():
+    report = AuditReport.model_validate_json((STORED / "audit_v1_sliced.json").read_text())
+    report.attributes[0].outcome = "fail"  # as it would be without its waiver
+    with pytest.raises(AssertionError, match="more actual positives to settle it: "):
+        report.assert_passed()

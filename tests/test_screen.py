@@ -227,8 +227,8 @@ def test_the_figure_tells_sure_from_unsure():
 @pytest.mark.parametrize(
     ("b", "headline"),
     [
-        ((17, 3), "PASS for group; too few people to be sure"),
-        ((13, 7), "FAIL for group; too few people to be sure"),
+        ((17, 3), "PASS for group; there are too few people to be sure"),
+        ((13, 7), "FAIL for group; there are too few people to be sure"),
         ((850, 150), "PASS for group"),
         ((650, 350), "FAIL for group"),
     ],
@@ -325,6 +325,7 @@ def test_each_attribute_has_its_adjusted_answer_in_the_opening():
 def test_one_person_is_not_a_percentage():
     text = words(run_audit(tally_of((80, 20, 1, 9), (0, 1, 1, 9))))
     assert "Of 1 person in 'b' with a positive outcome, none got" in text and "'b' (0 of 1)" in text
+    assert "b 100 70% 1 of 1 " in words(run_audit(tally_of((80, 20, 1, 9), (70, 30, 1, 0))))
 
 
 def test_a_page_lists_its_sections_and_titles_its_figures():

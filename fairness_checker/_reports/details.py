@@ -6,90 +6,53 @@
 __all__ = ['document', 'screen']
 
 # %% ../../nbs/api/reports/09_details.ipynb #1bff2177
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from operator import attrgetter
 
 from .._core.messages import printable
-from fairness_checker._reports.audit_words import (
-    entry_name,
-    headline,
-    label_of,
-    outcome_word,
-    phrases_of,
-    title_of,
-    worst_first,
-)
+from . import group_tables as tables
 from .blocks import Block, Bullets, Document, Grid, Paragraph
-from .findings import in_a_sentence
-from fairness_checker._reports.group_tables import (
-    baseline_table,
-    counts_table,
-    main_tables,
-    moves_table,
-    rates_table,
-    reference_table,
-    standings,
-)
-from .numbers import rate_form, ratio_text, ratio_with_interval, with_interval
-from .opening import FEW, GATES, comparison_grid, opening
-from .record import caveats, record, rows_record
+from .numbers import range_text, rate_text, ratio_with_interval, with_interval
+from .opening import FEW, gate_words, opening, table_of_verdicts
+from .record import audit_record, caveats, rows_record
+from .terms import first_of, in_a_sentence, outcome_word
+from .title import headline, title_of
+from .views import View, views_of, worst_first
 from .._results.audit import Audit
-from .._results.comparisons import EqualizedOdds, RateGap
-from .._results.entries import AttributeAudit
 
 # %% ../../nbs/api/reports/09_details.ipynb #284f3e25
-def _pair(entry: AttributeAudit, gap: RateGap | EqualizedOdds) -> str:
-    if not isinstance(gap, RateGap) or not gap.gap:
-        return ""
-    return printable(f", {label_of(entry, gap.highest)} minus {label_of(entry, gap.lowest)}")
-
-
-def _comparisons(entry: AttributeAudit, report: Audit) -> Grid:
-    verdict, phrases, threshold = entry.verdict, phrases_of(report), report.settings.for_attribute(entry.name).threshold
-    name = "Equal opportunity ratio" if phrases.other else "Impact ratio"
-    rows = [[name, ratio_with_interval(verdict.ratio, verdict.ratio_interval, threshold)]]
+def _comparisons(view: View) -> Grid:
+    entry, verdict, rate = view.entry, view.verdict, in_a_sentence(view.question.rate.name)
+    name = "Equal opportunity ratio" if view.question.other else "Impact ratio"
+    rows = [[name, ratio_with_interval(verdict.ratio, verdict.ratio_interval, view.threshold)]]
+    notes = [f"{name}: the lowest {rate} over the highest. Gap: the highest rate minus the lowest."]
     if verdict.ratio_range:
-        rows.append(
-            ["Range, given the dropped rows", " to ".join(ratio_text(end, threshold) for end in verdict.ratio_range)]
-        )
-    errors = {
-        "TPR gap": entry.true_positive_rate,
-        "FPR gap": entry.false_positive_rate,
-        "Equalized-odds gap": entry.equalized_odds,
-    }
-    gaps: Mapping[str, RateGap | EqualizedOdds | None] = errors if phrases.other else {"Gap": verdict}
-    rows += [
-        [key + _pair(entry, gap), with_interval(gap.gap, gap.gap_interval, ".4f")] for key, gap in gaps.items() if gap
-    ]
-    notes = [
-        f"{name}: the lowest {in_a_sentence(phrases.rate.name)} over the highest. "
-        "Gap: the highest rate minus the lowest."
-    ]
-    if entry.equalized_odds:
+        rows.append(["Range, given the dropped rows", range_text(verdict.ratio_range, view.threshold, 4)])
+    errors = [("TPR gap", entry.true_positive_rate), ("FPR gap", entry.false_positive_rate)]
+    for measure, gap in errors if view.question.other else [("Gap", verdict)]:
+        if gap:
+            pair = f", {view.label(gap.highest)} minus {view.label(gap.lowest)}" if gap.gap else ""
+            rows.append([measure + printable(pair), with_interval(gap.gap, gap.gap_interval, ".4f")])
+    if odds := entry.equalized_odds:
+        rows.append(["Equalized-odds gap", with_interval(odds.gap, odds.gap_interval, ".4f")])
         notes[0] += " Equalized-odds gap: the larger of the two gaps."
     if entry.accuracy is not None:
-        rows += [
-            ["Demographic parity ratio", f"{entry.demographic_parity_ratio:.4f}"],
-            ["Accuracy", f"{entry.accuracy:{rate_form(entry.accuracy, 4)}}"],
-        ]
-        notes.append(
-            "Demographic parity ratio: the same for everyone's favourable decisions. It ignores outcomes, "
-            "and gates nothing."
-        )
+        parity = "Demographic parity ratio"
+        rows += [[parity, f"{entry.demographic_parity_ratio:.4f}"], ["Accuracy", rate_text(entry.accuracy, 4)]]
+        notes.append(f"{parity}: the same for everyone's favourable decisions. It ignores outcomes, and gates nothing.")
     return Grid("Comparisons", ["Measure", "Value"], rows, tuple(notes))
 
 # %% ../../nbs/api/reports/09_details.ipynb #22ae79a2
-def _entry(entry: AttributeAudit, report: Audit) -> Iterator[Block]:
-    yield Bullets([f"{GATES[gate.name]}: {outcome_word(gate.outcome)}; {gate.reason}." for gate in entry.gates])
-    yield Paragraph(" ".join(entry.summary))
-    yield from main_tables(entry, report)
-    if entry.baseline and entry.baseline.groups:
-        yield baseline_table(entry, entry.baseline, report)
-    yield from (make(entry, report) for make in (rates_table, _comparisons, counts_table))
-    if entry.reference is not None:
-        yield reference_table(entry, report)
+def _section(view: View) -> Iterator[Block]:
+    yield Bullets(list(map(gate_words, view.entry.gates)))
+    yield Paragraph(" ".join(view.entry.summary))
+    yield from tables.main_tables(view)
+    if view.changes:
+        yield tables.baseline_table(view)
+    yield from (tables.rates_table(view), _comparisons(view), tables.counts_table(view))
+    if view.entry.reference is not None:
+        yield tables.reference_table(view, view.entry.reference)
 
 # %% ../../nbs/api/reports/09_details.ipynb #98aaf15a
 def _explained_once(blocks: Iterable[Block], explained: set[str]) -> Iterator[Block]:
@@ -102,21 +65,16 @@ def _explained_once(blocks: Iterable[Block], explained: set[str]) -> Iterator[Bl
 # %% ../../nbs/api/reports/09_details.ipynb #c945b712
 def document(report: Audit) -> Document:
     """Everything that `report` says to a person."""
-    explained = set[str]()
-    first = list(_explained_once(opening(report), explained))
-    sections: list[tuple[str, Iterable[Block]]] = [
-        (f"{entry_name(entry, report.settings)}: {outcome_word(entry.outcome)}", _entry(entry, report))
-        for entry in report.attributes
-    ]
-    if len(report.attributes) > FEW:
-        sections.insert(0, ("All verdicts", [comparison_grid(report, report.attributes)]))
-    entries = [(heading, list(_explained_once(blocks, explained))) for heading, blocks in sections]
+    views, explained = views_of(report), set[str]()
+    sections = [(f"{view.name}: {outcome_word(view.entry.outcome)}", list(_section(view))) for view in views]
+    if len(views) > FEW:
+        sections.insert(0, ("All verdicts", [table_of_verdicts(report, views)]))
     return Document(
         title_of(report),
-        first,
+        list(_explained_once(opening(report), explained)),
         report.warnings,
-        entries,
-        record(report),
+        [(heading, list(_explained_once(blocks, explained))) for heading, blocks in sections],
+        audit_record(report),
         caveats(report),
         headline(report),
         printable(report.source),
@@ -124,33 +82,27 @@ def document(report: Audit) -> Document:
     )
 
 # %% ../../nbs/api/reports/09_details.ipynb #35431195
-def _screen_tables(report: Audit) -> Iterator[Block]:
-    entries, settings = report.attributes, report.settings
-    if len(entries) > FEW:
-        yield comparison_grid(report, worst_first(entries)[:FEW], f"The worst {FEW} of {len(entries):,} verdicts")
-    for _, same in groupby(entries, key=attrgetter("name")):
+def _screen_tables(report: Audit, views: Sequence[View]) -> Iterator[Grid]:
+    if len(views) > FEW:
+        yield table_of_verdicts(report, worst_first(views)[:FEW], f"The worst {FEW} of {len(views):,} verdicts")
+    for _, same in groupby(views, key=lambda view: view.entry.name):
         worst, *others = worst_first(own := list(same))
-        if settings.by:
+        if report.settings.by:
             if not others or worst.verdict.evidence == "fail":
-                yield standings(worst, report, FEW)
-        elif settings.prediction_cols:
-            yield from (
-                moves_table(each, report, FEW) for each in own if any(group.vs_first_model for group in each.groups)
-            )
+                yield tables.standings(worst, FEW)
+        elif report.settings.prediction_cols:
+            yield from (tables.moves_table(view, FEW) for view in own if view.moves)
         else:
-            yield from main_tables(worst, report, FEW)
+            yield from tables.main_tables(worst, FEW)
 
-
+# %% ../../nbs/api/reports/09_details.ipynb #abcf136d
 def screen(report: Audit) -> Document:
     """The main points of `report`, for a terminal."""
-    [entry, *others], warnings = report.attributes, report.warnings[:FEW]
-    if hidden := len(report.warnings) - len(warnings):
-        warnings.append(f"The details have {hidden:,} more.")
-    rows = "" if others else f" Rows: {rows_record(entry)}."
+    rows = "" if report.attributes[1:] else f" Rows: {rows_record(report.attributes[0])}."
     blocks = [
         *opening(report),
-        *([Bullets(warnings, lead="Warnings")] if warnings else []),
-        *_screen_tables(report),
+        *([Bullets(first_of(report.warnings, FEW, "--details"), lead="Warnings")] if report.warnings else []),
+        *_screen_tables(report, views_of(report)),
         Bullets(caveats(report)[:3], lead="Limits"),
         Paragraph(f"--details has every table, and the record.{rows}"),
     ]

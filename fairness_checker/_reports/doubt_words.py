@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from .._core.findings import Finding
 from .._core.messages import joined, listing, option, quoted
 from .numbers import ratio_text
+from .terms import outcome_word
 
 # %% ../../nbs/api/reports/20_doubt_words.ipynb #fb0a4c00
 class _Words(NamedTuple):
@@ -102,13 +103,15 @@ def _words(kind: str, figures: Mapping[str, Any]) -> _Words:
 
 # %% ../../nbs/api/reports/20_doubt_words.ipynb #e3450b4d
 def _result(verdict: Mapping[str, Any], threshold: float) -> str:
-    outcome = verdict["outcome"].replace("_", " ").upper()
+    outcome = outcome_word(verdict["outcome"])
     return f"{'a sure ' * verdict['sure']}{outcome} at a ratio of {ratio_text(verdict['ratio'], threshold)}"
 
 
 def _other_results(figures: Mapping[str, Any]) -> str:
     results = [
-        f"{name and quoted(name) + ' is a '}{_result(each | {'sure': each['sure'] and not name}, figures['threshold'])}"
+        f"{quoted(name)} gives {_result(each | {'sure': False}, figures['threshold'])}"
+        if name
+        else _result(each, figures["threshold"])
         for name, each in figures["others"].items()
     ]
     return f"{joined(results, 5)}." if results else f"not known, because {figures['why']}"

@@ -113,12 +113,11 @@ th, td { text-align: left; vertical-align: top; padding: .25rem .5rem; border-bo
 thead th { border-bottom: 2px solid #999; }
 tbody th { font-weight: normal; overflow-wrap: break-word; }
 @media (max-width: 30rem) {
-  body { margin: 1rem auto; } h1 { font-size: 1.3rem; } table { font-size: .78rem; } th, td { padding: .25rem .18rem; }
-  #opening table, #opening caption, #opening tbody { display: block; } #opening thead { display: none; }
-  #opening tr { display: flex; flex-wrap: wrap; gap: 0 .8rem; padding: .4rem 0; border-bottom: 1px solid #999; }
-  #opening th, #opening td { border: 0; padding: 0; min-width: 0; font-size: .88rem; overflow-wrap: break-word; }
-  #opening th { flex-basis: 100%; font-weight: 600; } #opening td:empty { display: none; }
-  #opening td::before { content: attr(data-label) ": "; color: #555; }
+  body { margin: 1rem auto; } h1 { font-size: 1.3rem; }
+  table, caption, tbody { display: block; } thead, td:empty { display: none; }
+  tr { display: flex; flex-wrap: wrap; gap: 0 .8rem; padding: .4rem 0; border-bottom: 1px solid #999; }
+  th, td { border: 0; padding: 0; min-width: 0; overflow-wrap: break-word; }
+  tbody th { flex-basis: 100%; font-weight: 600; } td::before { content: attr(data-label) ": "; color: #555; }
 }
 """
 
@@ -183,7 +182,7 @@ _PAGE = """<!doctype html>
 </html>
 """
 
-# %% ../../nbs/api/reports/13_html.ipynb #36b02c75
+
 def to_html(content: Document) -> str:
     """`content` as one page."""
     return _template(_PAGE).render(content=content, style=Markup(_STYLE), blocks=_blocks)

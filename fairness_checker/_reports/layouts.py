@@ -10,11 +10,12 @@ import re
 import textwrap
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 from xml.etree import ElementTree
 
 from .blocks import Block, Bullets, Case, Document, Grid, Paragraph, Suite
 from .numbers import aligned
+from .terms import first_of
 
 # %% ../../nbs/api/reports/10_layouts.ipynb #0bc15af6
 def _wrapped(text: str, first: str = "", later: str = "") -> str:
@@ -76,21 +77,21 @@ def _bold(text: str) -> str:
     return f"**{_escaped(text.strip())}**" if text.strip() else ""
 
 
-def _pieces(block: Block) -> Iterator[str]:
+def _pieces(block: Block, most: int | None) -> Iterator[str]:
     if isinstance(block, Paragraph):
         yield f"{_bold(block.lead)} {_escaped(block.text)}".strip()
     elif isinstance(block, Bullets):
         yield from (_bold(block.lead), "\n".join(f"- {_escaped(item)}" for item in block.items))
     elif isinstance(block, Grid):
         yield _bold(block.title)
-        yield "\n".join([_row(block.header), "|---" * len(block.header) + "|", *map(_row, block.rows[:_MOST_ROWS])])
-        if len(block.rows) > _MOST_ROWS:
-            yield f"The first {_MOST_ROWS} of {len(block.rows):,} rows. The other formats list them all."
+        yield "\n".join([_row(block.header), "|---" * len(block.header) + "|", *map(_row, block.rows[:most])])
+        if most and block.rows[most:]:
+            yield f"The first {most} of {len(block.rows):,} rows. The other formats list them all."
         yield from map(_escaped, block.notes)
 
 
-def _laid_out(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(filter(None, chain.from_iterable(map(_pieces, blocks))))
+def _laid_out(blocks: Iterable[Block], most: int | None = _MOST_ROWS) -> str:
+    return "\n\n".join(piece for block in blocks for piece in _pieces(block, most) if piece)
 
 # %% ../../nbs/api/reports/10_layouts.ipynb #0f26481d
 def _folded(label: str, pieces: Sequence[str]) -> list[str]:
@@ -99,11 +100,9 @@ def _folded(label: str, pieces: Sequence[str]) -> list[str]:
 
 def to_markdown(content: Document) -> str:
     """`content` for a pull request comment, with the first of its limits."""
-    first = [f"## {_escaped(content.title)}", _laid_out(content.opening)]
+    first = [f"## {_escaped(content.title)}", _laid_out(content.opening, most=None)]
     if content.warnings:
-        hidden = len(content.warnings) - _MOST_ROWS
-        more = [f"{hidden:,} more are in the other formats."] if hidden > 0 else []
-        first += ["### Warnings", _laid_out([Bullets(content.warnings[:_MOST_ROWS] + more)])]
+        first += ["### Warnings", _laid_out([Bullets(first_of(content.warnings, _MOST_ROWS, "the other formats"))])]
     facts = _laid_out([Grid("What was read", ["Item", "Value"], list(map(list, content.record)))])
     last = [*_folded("Record", [facts] if content.record else []), *map(_escaped, content.limits[:1])]
     entries = [f"### {_escaped(heading)}\n\n{_laid_out(blocks)}" for heading, blocks in content.entries]

@@ -6,62 +6,64 @@
 __all__ = ['metric_text', 'rows_line', 'label_sides', 'label_lines']
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #f907da0b
+from collections.abc import Callable, Iterator
 from itertools import compress
 from operator import attrgetter
 
 from .._core.messages import aside, counted, joined, printable, rows_of_people
 from .._core.names import group_labels, natural
-from .._core.rule import METRICS, SMALL, TNR, Rate
-from .numbers import aligned, as_typed, rate_form, ratio_text
+from .._core.rule import METRICS, SMALL, TNR
+from .numbers import aligned, as_typed, rate_text, ratio_text
 from .._results.single_check import FairnessReport
 from ..counts import Tally
 from ..provenance import LabelMapping, Provenance
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #d8449b07
-def _result_line(report: FairnessReport) -> str:
+def _result_line(report: FairnessReport, label: Callable[[str], str]) -> str:
     lowest, highest = (pick(report.groups, key=attrgetter("metric_value"), default=None) for pick in (min, max))
     if lowest is None or highest is None or len(report.groups) < 2:
         basis = "nothing was compared"
     elif lowest.metric_value == highest.metric_value:
         basis = "all rates are equal"
     else:
-        basis = f"{printable(lowest.group_name)} / {printable(highest.group_name)}"
+        basis = f"{label(lowest.group_name)} / {label(highest.group_name)}"
     ratio = ratio_text(report.ratio, report.threshold)
     return f"Result: {'PASS' if report.overall_pass else 'FAIL'} (ratio {ratio}: {basis})"
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #25769aa8
-def _group_rows(report: FairnessReport, rate: Rate | None, weighted: bool, with_ratios: bool) -> list[list[str]]:
-    header = [rate.name, f"{rate.hits.capitalize()} / {rate.total}"] if rate else ["Rate", "Count"]
-    if rate and weighted:
-        header = [f"{rate.name}, weighted", f"{rate.total.capitalize()}, unweighted"]
-    with_fpr = rate is TNR
-    rows = [["Group", header[0], *compress(["FPR", "Ratio to highest"], [with_fpr, with_ratios]), header[1]]]
+def _group_rows(report: FairnessReport, label: Callable[[str], str]) -> Iterator[list[str]]:
+    question, weighted = METRICS.get(report.metric_name, (None, False))
+    name, counts = "Rate", "Count"
+    if rate := question and question.rate:
+        name = f"{rate.name}, weighted" if weighted else rate.name
+        counts = f"{rate.total.capitalize()}, unweighted" if weighted else f"{rate.hits.capitalize()} / {rate.total}"
+    shown = [True, True, rate is TNR, bool(question and not question.other), True]
+    yield list(compress(["Group", name, "FPR", "Ratio to highest", counts], shown))
     highest = max((group.metric_value for group in report.groups), default=0)
     width = len(f"{max((group.sample_size for group in report.groups), default=0):,}")
     for group in sorted(report.groups, key=lambda group: natural(group.group_name)):
-        hits = "" if weighted else f"{round(group.metric_value * group.sample_size):>{width},} / "
-        small = f"  (small: under {SMALL})" if group.sample_size < SMALL else ""
-        rates = [
-            f"{each:{rate_form(each, 4)}}" for each in (group.metric_value, 1 - group.metric_value)[: 1 + with_fpr]
-        ]
-        ratio = max(report.ratio, round(group.metric_value / highest, 12) if highest else 1)
-        rates += [ratio_text(ratio, report.threshold)] if with_ratios else []
-        rows.append([printable(group.group_name), *rates, f"{hits}{group.sample_size:>{width},}{small}"])
-    return rows
+        value, size = group.metric_value, group.sample_size
+        hits = "" if weighted else f"{round(value * size):>{width},} / "
+        people = f"{hits}{size:>{width},}" + (f"  (small: under {SMALL})" if size < SMALL else "")
+        ratio = ratio_text(max(report.ratio, round(value / highest, 12) if highest else 1), report.threshold)
+        yield list(
+            compress([label(group.group_name), rate_text(value, 4), rate_text(1 - value, 4), ratio, people], shown)
+        )
 
-
+# %% ../../nbs/api/reports/02_metric_text.ipynb #73c01a31
 def metric_text(report: FairnessReport, column: str = "") -> str:
     """The title, the table and the verdict, for groups from `column` if that is known."""
-    if column and (labels := group_labels([group.group_name for group in report.groups], column)):
-        groups = [group.model_copy(update={"group_name": labels[group.group_name]}) for group in report.groups]
-        report = report.model_copy(update={"groups": groups})
+    labels = group_labels([group.group_name for group in report.groups], column) if column else {}
+
+    def label(group: str) -> str:
+        return printable(labels.get(group, group))
+
     question, weighted = METRICS.get(report.metric_name, (None, False))
-    metric, side, rate = question[:3] if question else (report.metric_name, "", None)
+    metric, side = question[:2] if question else (report.metric_name, "")
     asked = ", ".join(compress(["weighted", "negative is favourable"], [weighted, side == "negative"]))
     title = f"{printable(metric).replace('_', ' ').title()} Analysis" + aside(asked)
     heading = [title, f"Threshold: {as_typed(report.threshold)}", "", "Group Results"]
-    rows = _group_rows(report, rate, weighted, with_ratios=metric == "demographic_parity")
-    return "\n".join([*heading, *aligned(rows), "", _result_line(report)])
+    return "\n".join([*heading, *aligned(list(_group_rows(report, label))), "", _result_line(report, label)])
 
 # %% ../../nbs/api/reports/02_metric_text.ipynb #69040595
 def rows_line(tally: Tally) -> str:

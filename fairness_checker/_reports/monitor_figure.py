@@ -19,7 +19,7 @@ from matplotlib.ticker import PercentFormatter
 
 from .._core.messages import counted
 from .blocks import Document, Figures
-from .drawing import BLUE, VERMILION, Lettering, Look, Panel, figure_of, finished, legend_below
+from .drawing import BLUE, DASHED, VERMILION, Look, Panel, figure_of, finished
 from .monitor_words import document, place_name, place_of
 from .numbers import as_percent
 from .._results.monitor import EndedAlarm, Monitoring, Watched
@@ -29,14 +29,14 @@ _DAYS = {"day": 1, "week": 7, "month": 30}
 
 
 def _draw(report: Monitoring, entry: Watched, group: str, alarms: Sequence[EndedAlarm], ax: Axes, look: Look) -> Axes:
-    history, period, name = entry.history, report.settings.period, place_name(entry)
-    letter, half = Lettering([name, group], look.any_script), _DAYS[period] / 2
+    history, period = entry.history, report.settings.period
+    half = _DAYS[period] / 2
     days = [each.toordinal() for each in history.periods]
     rates, line = (np.array(each, float) for each in (history.rates[group], history.line))
     dots: dict[str, Any] = {"marker": "o", "markersize": 2.5} if len(days) < 40 or np.isnan(rates).any() else {}
     handles: list[Any] = [
         *ax.plot(days, rates, color=BLUE, linewidth=1.2, **dots),
-        *ax.plot(days, line, color="black", linestyle="--", linewidth=0.9, marker="_" if len(days) < 2 else ""),
+        *ax.plot(days, line, marker="_" if len(days) < 2 else "", **DASHED),
     ]
     for alarm in alarms:
         span = alarm.since.toordinal() - half, alarm.until.toordinal() + half
@@ -47,10 +47,8 @@ def _draw(report: Monitoring, entry: Watched, group: str, alarms: Sequence[Ended
     ax.set(xlim=(days[0] - half, days[-1] + half), ylim=(0, 1.08 * top))
     ax.set_xlabel(f"{report.settings.question.rate.name} over {counted(history.window, period)}")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.1 else 1))
-    meanings = ["This group", f"{as_percent(entry.threshold)} of the best", "Alarm"][: len(handles)]
-    return finished(
-        ax, f"{letter(name, width=36)}\n{letter(group, width=36)}", legend_below(ax, handles, meanings, 3), letter
-    )
+    key = zip(handles, ["This group", f"{as_percent(entry.threshold)} of the best", "Alarm"], strict=False)
+    return finished(ax, look, list(key), place_name(entry, report), group)
 
 # %% ../../nbs/api/reports/41_monitor_figure.ipynb #54ac033e
 _MOST = 12
@@ -73,7 +71,7 @@ def panels(report: Monitoring) -> list[Panel]:
     caption = "Chance takes a small group across the dashed line often. Only the shaded periods are alarms."
     caption += f" These are the {_MOST} most urgent of {len(groups):,} groups." if groups[_MOST:] else ""
     return [
-        Panel(partial(_draw, report, entry, group, alarms.get((place_of(entry), group), ())), lambda _: 2.9, caption)
+        Panel(partial(_draw, report, entry, group, alarms.get((place_of(entry), group), ())), lambda _: 3.1, caption)
         for entry, group in sorted(groups[:_MOST], key=lambda pair: order.index(place_of(pair[0])))
     ]
 

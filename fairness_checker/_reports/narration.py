@@ -7,155 +7,117 @@ __all__ = ['waiver_words', 'narrate', 'log_lines', 'failure_message']
 
 # %% ../../nbs/api/reports/05_narration.ipynb #0053d5b8
 from collections.abc import Iterator
-from operator import attrgetter
 
 from .._core.messages import for_command_line, joined, listing, printable, quoted
 from .._core.options import Waiver
 from .._core.rule import SMALL
-from fairness_checker._reports.answers import (
-    against_first_model,
-    like_with_like,
-    unproven_drops,
-    verdict_words,
-)
-from fairness_checker._reports.audit_words import (
-    Ranking,
-    called,
-    entry_name,
-    entry_place,
-    findings_of,
-    label_of,
-    title_of,
-)
+from .answers import against_first_model, drops, like_with_like, verdict_words
 from .findings import DROPPED_MATTER, notes_for, warnings_for
-from .numbers import as_typed, percent, ratio_text, round_without_crossing
-from .._results.audit import Audit, AuditSettings
-from .._results.base import severity
-from .._results.entries import AttributeAudit, Gate
+from .numbers import as_typed, ratio_text, round_without_crossing
+from .terms import CAUSES, entry_name, entry_place
+from .title import title_of
+from .views import View, views_of
+from .._results.audit import Audit
+from .._results.base import Cause, severity
+from .._results.entries import Gate
 
-# %% ../../nbs/api/reports/05_narration.ipynb #dc36e5c9
-_BUT = {
-    "chance": ", but the evidence is inconclusive",
-    "dropped_rows": ", but the dropped rows leave that open",
-    "no_misses": ", but the rates look too perfect to show that",
-    "split_ids": ", but guessed groups cannot show that",
-    "unused_ids": ", but ids may repeat and could not be allowed for",
-}
-
-
+# %% ../../nbs/api/reports/05_narration.ipynb #91870885
 def waiver_words(waiver: Waiver) -> str:
     """The date, the floor and the reason of `waiver`."""
     reason = printable(waiver.reason.strip().rstrip("."))
     return f"waived until {waiver.expires}, down to a ratio of {as_typed(waiver.floor)}: {reason}"
 
 
-def _opportunity_reason(entry: AttributeAudit, gate: Gate, settings: AuditSettings) -> str:
-    verdict = entry.verdict
-    ratio, threshold = ratio_text(verdict.ratio, settings.threshold), as_typed(settings.threshold)
-    name = "ratio" if settings.question.other else "impact ratio"
+def _but(cause: Cause | None) -> str:
+    return f", but {CAUSES[cause]}" if cause else ""
+
+
+def _ratio_reason(view: View, gate: Gate) -> str:
+    verdict, name = view.verdict, "ratio" if view.question.other else "impact ratio"
+    ratio, threshold = ratio_text(verdict.ratio, view.threshold), as_typed(view.threshold)
     reason = f"the {name} {ratio} {'reaches' if verdict.passed else 'is below'} {threshold}"
+    reason += _but(gate.cause or verdict.cause) or f", and so {'does' if verdict.passed else 'is'} its whole interval"
     if verdict.ratio_interval is None:
         reason = "only one group could be judged, so nothing was compared"
-    elif gate.cause or verdict.evidence == "inconclusive":
-        reason += _BUT[gate.cause or verdict.cause or "chance"]
-    else:
-        reason += f", and so {'does' if verdict.passed else 'is'} its whole interval"
-    return f"{reason}; {waiver_words(entry.waiver)}" if entry.waiver else reason
+    return f"{reason}; {waiver_words(view.entry.waiver)}" if view.entry.waiver else reason
 
-# %% ../../nbs/api/reports/05_narration.ipynb #91870885
-def _odds_reason(entry: AttributeAudit, gate: Gate, settings: AuditSettings) -> str:
-    basis, limit = (
-        next((found.figures for found in entry.findings if found.kind == "odds_gap"), None),
-        settings.max_odds_gap,
-    )
-    if basis is None or limit is None:
+# %% ../../nbs/api/reports/05_narration.ipynb #f0443bc7
+def _odds_reason(view: View, gate: Gate) -> str:
+    found, limit = view.found("odds_gap"), view.settings.max_odds_gap
+    if found is None or limit is None:
         return "too few groups have both rates, so the equalized-odds gap is unknown"
-    gap = round_without_crossing(basis["gap"], lambda gap: gap > limit)
-    reason = f"the {basis['rate']} gap {gap} {'exceeds' if basis['gap'] > limit else 'is within'} {as_typed(limit)}"
-    if gate.cause == "dropped_rows" and basis["gap"] <= limit < basis["most"]:
-        most = round_without_crossing(basis["most"], lambda gap: gap > limit)
-        return f"{reason}, but with the dropped rows it may be {most}"
-    return reason + _BUT.get(gate.cause or "", "")
+    rate, gap, most = (found.figures[key] for key in ("rate", "gap", "most"))
+    gap_text, most_text = (round_without_crossing(each, lambda value: value > limit) for each in (gap, most))
+    reason = f"the {rate} gap {gap_text} {'exceeds' if gap > limit else 'is within'} {as_typed(limit)}"
+    if gate.cause == "dropped_rows" and gap <= limit < most:
+        return f"{reason}, but with the dropped rows it may be {most_text}"
+    return reason + _but(gate.cause)
 
-
-def _baseline_reason(entry: AttributeAudit, gate: Gate, settings: AuditSettings) -> str:
-    changes = sorted(entry.baseline.groups if entry.baseline else [], key=attrgetter("change"))
-    verbs = {"fell": "fell", "left_behind": "was left behind by the others, going"}
-    if worse := [
-        f"{called(entry, each.name)} {verbs[each.status]} from {percent(each.then)} to {percent(each.now)}"
-        for each in changes
-        if each.status in verbs
-    ]:
-        return joined(worse, most=3)
-    if not changes:
+# %% ../../nbs/api/reports/05_narration.ipynb #59ba3642
+def _baseline_reason(view: View, gate: Gate) -> str:
+    if worse := drops(view, "fell", "left_behind"):
+        return worse
+    if not (since := view.entry.baseline) or not since.groups:
         return "no group is in both audits, so nothing was compared"
-    reason = f"no group dropped by more than {as_typed(settings.max_drop)}"
-    if unproven := unproven_drops(entry):
+    reason = f"no group dropped by more than {as_typed(view.settings.max_drop)}"
+    if unproven := drops(view, "unproven_drop"):
         reason = f"{unproven}, which is not a sure drop"
-    if entry.baseline and entry.baseline.unsettled and gate.cause == "dropped_rows":
-        names = joined([called(entry, name) for name in entry.baseline.unsettled], 3)
-        return f"{reason}, but with the dropped rows {names} could fail"
-    return reason + _BUT.get(gate.cause or "", "")
+    if since.unsettled and gate.cause == "dropped_rows":
+        return f"{reason}, but with the dropped rows {joined(list(map(view.called, since.unsettled)), 3)} could fail"
+    return reason + _but(gate.cause)
 
+# %% ../../nbs/api/reports/05_narration.ipynb #b54a71fc
+def _summary(view: View) -> Iterator[str]:
+    yield from verdict_words(view)
+    ends = dict.fromkeys((view.verdict.lowest, view.verdict.highest))
+    small = [view.label(name) for name in ends if view.size(view.groups[name]) < SMALL]
+    if small and view.verdict.ratio_interval:
+        firm = "" if view.verdict.evidence == "inconclusive" else " The verdict allows for that."
+        yield f"The share in {listing(small)} rests on under {SMALL} people, so the exact ratio is uncertain.{firm}"
+    yield from filter(None, (like_with_like(view), against_first_model(view)))
+    yield from notes_for(view.findings)
 
+# %% ../../nbs/api/reports/05_narration.ipynb #a8389dbd
 _REASONS = {
-    "equal_opportunity": _opportunity_reason,
-    "demographic_parity": _opportunity_reason,
+    "equal_opportunity": _ratio_reason,
+    "demographic_parity": _ratio_reason,
     "max_odds_gap": _odds_reason,
     "baseline": _baseline_reason,
 }
 
-# %% ../../nbs/api/reports/05_narration.ipynb #454d07be
-def _summary(entry: AttributeAudit, report: Audit) -> Iterator[str]:
-    ranking = Ranking(entry, report)
-    yield from verdict_words(ranking)
-    small = dict.fromkeys(
-        label_of(entry, group.name) for group in (ranking.lowest, ranking.highest) if ranking.size(group) < SMALL
-    )
-    if small and entry.verdict.ratio_interval:
-        firm = "" if entry.verdict.evidence == "inconclusive" else " The verdict allows for that."
-        yield f"The share in {listing(small)} rests on under {SMALL} people, so the exact ratio is uncertain.{firm}"
 
-# %% ../../nbs/api/reports/05_narration.ipynb #a8389dbd
 def narrate(report: Audit) -> tuple[Audit, list[str]]:
     """`report` with its words, and its warnings."""
-    messages, settings, entries = warnings_for(report.findings), report.settings, []
-    for entry in report.attributes:
-        rules = settings.for_attribute(entry.name)
-        gates = [gate.model_copy(update={"reason": _REASONS[gate.name](entry, gate, rules)}) for gate in entry.gates]
-        beside = filter(None, (words(entry, report) for words in (like_with_like, against_first_model)))
-        summary = [
-            for_command_line(each) for each in (*_summary(entry, report), *beside, *notes_for(findings_of(entry)))
-        ]
+    messages, by, entries = warnings_for(report.findings), report.settings.by, []
+    for view in views_of(report):
+        entry, summary = view.entry, list(map(for_command_line, _summary(view)))
+        gates = [gate.model_copy(update={"reason": _REASONS[gate.name](view, gate)}) for gate in entry.gates]
         entries.append(entry.model_copy(update={"gates": gates, "summary": summary}))
-        start = ", ".join(filter(None, [f"Column {quoted(entry.name)}", entry_place(entry, settings)]))
+        start = ", ".join(filter(None, [f"Column {quoted(entry.name)}", entry_place(entry, by)]))
         messages += [f"{start}: {message}" for message in warnings_for(entry.findings)]
-    messages += [f"Could not judge {entry_name(each, settings)}: {each.cause}" for each in report.not_judged]
-    return report.model_copy(
-        update={"attributes": entries, "warnings": list(map(for_command_line, messages))}
-    ), messages
+    messages += [f"Could not judge {entry_name(each, by)}: {each.cause}" for each in report.not_judged]
+    stored = list(map(for_command_line, messages))
+    return report.model_copy(update={"attributes": entries, "warnings": stored}), messages
 
 # %% ../../nbs/api/reports/05_narration.ipynb #cb326ca8
 _FOR_A_LOG = ("other_side_fails", "no_misses", "split_ids", "assumed", *DROPPED_MATTER)
 
 
-def _lines_about(entry: AttributeAudit, report: Audit) -> Iterator[str]:
-    name, findings = entry_name(entry, report.settings), findings_of(entry)
-    yield from (f"{name}, {gate.name}: {gate.outcome}; {gate.reason}." for gate in entry.gates)
-    if entry.outcome != "pass":
-        unsure = notes_for(findings, "more_data", "too_near")
-        yield f"{name}: {' '.join([*verdict_words(Ranking(entry, report)), *unsure])}"
-    yield from (f"{name}: {note}" for note in notes_for(findings, *_FOR_A_LOG))
+def _lines_about(view: View) -> Iterator[str]:
+    yield from (f"{view.name}, {gate.name}: {gate.outcome}; {gate.reason}." for gate in view.entry.gates)
+    if view.entry.outcome != "pass":
+        yield f"{view.name}: {' '.join([*verdict_words(view), *notes_for(view.findings, 'more_data', 'too_near')])}"
+    yield from (f"{view.name}: {note}" for note in notes_for(view.findings, *_FOR_A_LOG))
 
 
 def log_lines(report: Audit) -> list[str]:
     """How each gate came out."""
-    return [line for entry in report.attributes for line in _lines_about(entry, report)]
+    return [line for view in views_of(report) for line in _lines_about(view)]
 
 # %% ../../nbs/api/reports/05_narration.ipynb #7b7352fb
 def failure_message(report: Audit) -> str:
     """Why `report` did not pass."""
-    failed = (entry for entry in report.attributes if severity(entry.outcome) > severity("waived"))
-    lines = [line for entry in failed for line in _lines_about(entry, report)]
-    lines += [f"{entry_name(each, report.settings)}: not judged; {each.cause}" for each in report.not_judged]
+    failed = (view for view in views_of(report) if severity(view.entry.outcome) > severity("waived"))
+    lines = [line for view in failed for line in _lines_about(view)]
+    lines += [f"{entry_name(each, report.settings.by)}: not judged; {each.cause}" for each in report.not_judged]
     return "\n".join([title_of(report), *lines])

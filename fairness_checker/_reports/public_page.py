@@ -14,29 +14,15 @@ from collections.abc import Iterator
 from .._core.messages import counted, counted_people, joined, listing, printable, quoted
 from .blocks import Block, Bullets, Document, Grid, Paragraph
 from .numbers import as_percent, as_typed, percent, ratio_text
-from .._results.base import Outcome
+from .terms import ASSUMPTIONS, CAUSES, QUALIFICATION, outcome_word
 from .._results.publishable import Line, Publishable, Section
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #ff466fbd
-_CAUSES = {
-    "chance": "there are too few people",
-    "dropped_rows": "the rows with missing values could change it",
-    "no_misses": "the rates look too perfect, as if only people with a favourable decision were on record",
-    "split_ids": "the groups look guessed",
-    "unused_ids": "some people have several rows",
-    "one_group": "there was only one group to compare",
+_CAUSES = CAUSES | {
+    "dropped_rows": "the rows with missing values could change that",
+    "no_misses": f"{CAUSES['no_misses']}, as if only people with a favourable decision were on record",
 }
 _GATES = {"max_odds_gap": "The limit on gaps in error rates", "baseline": "The comparison with an earlier audit"}
-_CAME_OUT = {
-    "pass": "passed",
-    "fail": "failed",
-    "inconclusive": "was inconclusive",
-    "not_judged": "could not be judged",
-}
-
-
-def _word(outcome: Outcome) -> str:
-    return outcome.upper().replace("_", " ")
 
 
 def _verdict(section: Section) -> Iterator[str]:
@@ -49,13 +35,13 @@ def _verdict(section: Section) -> Iterator[str]:
     else:
         yield "A group is under the line. A hidden group decides this, by its low rate or by its high one."
     if section.evidence == "inconclusive":
-        yield f"The data cannot make this result sure{f': {_CAUSES[section.cause]}' if section.cause else ''}."
+        yield f"But {_CAUSES[section.cause]}." if section.cause else "The data cannot make this result sure."
     else:
         yield f"This result is sure, at {as_percent(section.rules.confidence)} confidence."
     if section.waived_until:
         yield f"Those who ran the audit have accepted this until {section.waived_until}."
     for gate, outcome in section.other_gates.items():
-        yield f"{_GATES[gate]} {_CAME_OUT[outcome]}."
+        yield f"{_GATES[gate]}: {outcome_word(outcome)}."
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #e60783cd
 def _like_with_like(section: Section) -> Iterator[str]:
@@ -101,38 +87,26 @@ def _notes(section: Section, summary: Publishable) -> Iterator[str]:
     )
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #37c5a915
-_ROWS = 50
-
-
 def _blocks(section: Section, summary: Publishable) -> Iterator[Block]:
     name, threshold = printable(section.name), section.rules.threshold
     said = " ".join([*_verdict(section), *_like_with_like(section)])
-    yield Paragraph(said, lead=f"{name}: {_word(section.outcome)}.", outcome=section.outcome)
+    yield Paragraph(said, lead=f"{name}: {outcome_word(section.outcome)}.", outcome=section.outcome)
     hits = "Hits" if summary.question.other else "Selected" if summary.question.side == "positive" else "Not selected"
     header = ["Group", "Rows" if summary.by_id else "People", hits, "Rate", "Ratio to best", "Surely under the line?"]
     rows = [_cells(line, threshold) for line in section.lines]
-    for start in range(0, len(rows), _ROWS):
-        title = f"By {name}, {'continued' if start else f'with the line at a ratio of {as_typed(threshold)}'}"
-        notes = () if rows[start + _ROWS :] else tuple(_notes(section, summary))
-        yield Grid(title, header, rows[start : start + _ROWS], notes)
+    title = f"By {name}, with the line at a ratio of {as_typed(threshold)}"
+    yield Grid(title, header, rows, tuple(_notes(section, summary)))
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #195b14c2
-_DECLARED = {
-    "missing-at-random": "rows with a missing value are missing at random",
-    "outcomes-complete": "the outcome is known whatever the decision was",
-    "as-read": "the table means what it was read as",
-}
-
-
 def _limits(summary: Publishable) -> Iterator[str]:
     if summary.assumed:
-        declared = joined([f"that {_DECLARED[each]}" for each in dict.fromkeys(summary.assumed)])
+        declared = joined([f"that {ASSUMPTIONS[each]}" for each in dict.fromkeys(summary.assumed)])
         yield f"The result may rest on what those who ran the audit assumed: {declared}."
     yield "A pass does not show that the decisions are fair or lawful. The line is a convention."
     if summary.question.other:
         yield "The recorded outcomes are taken as true. People with the other outcome are not in the tables."
     else:
-        yield "No outcome was read. A gap in selection may reflect a gap in qualification."
+        yield f"No outcome was read. {QUALIFICATION}"
     yield "It does not show what causes a gap. Each attribute is judged alone, so a gap in a combination can go unseen."
     if summary.weighted:
         yield "The rates are weighted and the counts are not, so a rate is not one count over the other."
@@ -171,7 +145,7 @@ def public_page(summary: Publishable, people: str, got: str) -> Document:
     blocks += [block for section in summary.sections for block in _blocks(section, summary)]
     blocks += [Paragraph("", f"{printable(name)}: NOT JUDGED.", "not_judged") for name in summary.not_judged]
     limits = Bullets(list(_limits(summary)), lead="What this assumes, and cannot show")
-    return Document(f"{title}: {_word(summary.outcome)}", [*blocks, limits])
+    return Document(f"{title}: {outcome_word(summary.outcome)}", [*blocks, limits])
 
 # %% ../../nbs/api/reports/30_public_page.ipynb #2b5cc7cf
 COLUMNS = ("attribute", *Line._fields)

@@ -16,13 +16,13 @@ from .._core.rule import exact
 from .blocks import Block, Bullets, Grid, Paragraph
 from .findings import notes_for
 from .layouts import text_lines
-from .numbers import as_percent, as_typed, rate_form, ratio_text
+from .numbers import as_percent, as_typed, rate_text, ratio_text
 from .._results.repair import Proposal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #d74c40af
+# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #d87ea447
 def _cost(repair: Proposal, errors: float) -> str:
     accuracy = f"accuracy {1 - errors / repair.people:.1%}"
     return accuracy if repair.weighted else f"{errors:,.0f} errors ({accuracy})"
@@ -39,12 +39,12 @@ def _costs(repair: Proposal) -> Bullets:
         lead="Expected cost",
     )
 
-
+# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #82c1e4c6
 def _turns(repair: Proposal) -> Grid:
     def moved(before: float | None, after: float | None) -> str:
-        if before is None:
+        if before is None or after is None:
             return "n/a"
-        return " to ".join(dict.fromkeys(f"{each:{rate_form(each, 3)}}" for each in (before, after)))
+        return " to ".join(dict.fromkeys(rate_text(each) for each in (before, after)))
 
     rows = [
         [
@@ -57,22 +57,11 @@ def _turns(repair: Proposal) -> Grid:
         ]
         for each in sorted(repair.groups, key=lambda each: natural(each.name))
     ]
-    header = [
-        "Group",
-        "To positive",
-        "To negative",
-        "Weight" if repair.weighted else "People",
-        "TPR",
-        "FPR",
-    ]
-    return Grid(
-        "Decisions to turn",
-        header,
-        rows,
-        ("To positive: the share of the group's negative decisions that are turned. To negative: the reverse.",),
-    )
+    header = ["Group", "To positive", "To negative", "Weight" if repair.weighted else "People", "TPR", "FPR"]
+    note = "To positive: the share of the group's negative decisions that are turned. To negative: the reverse."
+    return Grid("Decisions to turn", header, rows, (note,))
 
-# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #d87ea447
+# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #109eedb7
 _CAUTION = (
     "It decides at random and by group, which the law forbids in some places and fields.",
     "Better data or a better model come first.",
@@ -82,14 +71,10 @@ _CAUTION = (
 
 def repair_text(repair: Proposal) -> str:
     """`repair` for a terminal."""
-    name, ratio, threshold = (
-        printable(repair.attribute),
-        ratio_text(repair.ratio_before, repair.threshold),
-        as_typed(repair.threshold),
-    )
+    name, threshold = printable(repair.attribute), as_typed(repair.threshold)
+    ratio, after = (ratio_text(each, repair.threshold) for each in (repair.ratio_before, repair.ratio_after))
     if repair.ratio_before >= repair.threshold:
         return f"No repair is needed for {name}: the ratio {ratio} reaches {threshold}.\n"
-    after = ratio_text(repair.ratio_after, repair.threshold)
     share = sum(each.people_affected for each in repair.groups) / repair.people
     blocks: list[Block] = [
         Paragraph(f"Repair for {name}: turning {share:.1%} of decisions would lift the ratio from {ratio} to {after}."),
@@ -105,28 +90,20 @@ def repair_remarks(repair: Proposal) -> list[str]:
     """What to say beside the JSON of `repair`, which holds no sentences."""
     return [*notes_for(repair.findings), *_CAUTION] if repair.ratio_before < repair.threshold else []
 
-# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #82c1e4c6
+# %% ../../nbs/api/reports/14_repair_and_plan.ipynb #bebee566
 def cost_figure(repair: Proposal, curves: tuple[list[float], list[float], list[float]], any_script: bool) -> "Figure":
     """The share of wrong decisions at each threshold, with and without levelling down."""
-    from matplotlib.figure import Figure
+    from fairness_checker._reports.drawing import BLUE, DASHED, VERMILION, Look, finished, new_figure
 
-    from fairness_checker._reports.drawing import BLUE, VERMILION, Lettering, finished
-
-    ax, letter = (
-        (figure := Figure(figsize=(6.5, 3.8), layout="constrained")).subplots(),
-        Lettering([repair.attribute], any_script),
-    )
-    thresholds, without, with_levelling = curves
-    for errors, colour, line, label in (
-        (without, BLUE, "-", "Without levelling down"),
-        (with_levelling, VERMILION, "-.", "With levelling down"),
-    ):
-        ax.plot(thresholds, [100 * each / repair.people for each in errors], line, color=colour, label=label)
-    ax.axvline(
-        repair.threshold, color="black", linestyle=":", linewidth=1, label=f"Threshold {as_typed(repair.threshold)}"
-    )
+    ax, (thresholds, *errors) = (figure := new_figure(6.5, 4.2)).subplots(), curves
+    without, with_levelling = ([100 * each / repair.people for each in curve] for curve in errors)
+    key = [
+        (ax.plot(thresholds, without, color=BLUE)[0], "Without levelling down"),
+        (ax.plot(thresholds, with_levelling, "-.", color=VERMILION)[0], "With levelling down"),
+        (ax.axvline(repair.threshold, **DASHED), f"Threshold {as_typed(repair.threshold)}"),
+    ]
     ax.set(xlabel="Ratio that is aimed at", ylabel="Expected wrong decisions, %")
-    finished(ax, f"Cost of a repair by {letter(repair.attribute)}", ax.legend(frameon=False), letter)
+    finished(ax, Look(any_script=any_script), key, f"Cost of a repair by {repair.attribute}")
     return figure
 
 # %% ../../nbs/api/reports/14_repair_and_plan.ipynb #837f8faa

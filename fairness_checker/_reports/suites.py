@@ -7,14 +7,12 @@ __all__ = ['suites']
 
 # %% ../../nbs/api/reports/18_suites.ipynb #eb2bc289
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from .audit_words import entry_name
 from .blocks import Case, Suite
-from .opening import QUALIFICATION
-from .record import record
+from .record import audit_record
+from .terms import QUALIFICATION, entry_name
 from .._results.audit import Audit
 from .._results.entries import AttributeAudit, Gate
 
@@ -32,15 +30,12 @@ def suites(report: Audit) -> Iterator[Suite]:
     """`report` as suites of test cases."""
     caution = [] if report.settings.question.other else [QUALIFICATION]
     for _, entries in groupby(report.attributes, key=attrgetter("name")):
-        for index, entry in enumerate(entries):
-            suite = Suite(
-                entry_name(entry, report.settings), [_case(gate, entry) for gate in entry.gates], entry.summary
-            )
-            yield (
-                suite
-                if index
-                else replace(suite, summary=[*entry.summary, *caution], warnings=report.warnings, record=record(report))
-            )
+        for at, entry in enumerate(entries):
+            name, cases = entry_name(entry, report.settings.by), [_case(gate, entry) for gate in entry.gates]
+            if at:
+                yield Suite(name, cases, entry.summary)
+            else:
+                yield Suite(name, cases, [*entry.summary, *caution], report.warnings, audit_record(report))
     for each in report.not_judged:
         case = Case(report.settings.question.metric, "error", each.cause, "not_judged")
-        yield Suite(entry_name(each, report.settings), [case])
+        yield Suite(entry_name(each, report.settings.by), [case])
