@@ -18,7 +18,7 @@ from .numbers import aligned
 from .terms import first_of
 
 # %% ../../nbs/api/reports/10_layouts.ipynb #0bc15af6
-def _wrapped(text: str, first: str = "", later: str = "") -> str:
+def _paragraph(text: str, first: str = "", later: str = "") -> str:
     return textwrap.fill(
         text, 100, initial_indent=first, subsequent_indent=later, break_on_hyphens=False, break_long_words=False
     )
@@ -28,21 +28,21 @@ def text_lines(blocks: Iterable[Block], columns: int | None = None) -> Iterator[
     """The lines of `blocks`, each followed by an empty one."""
     for block in blocks:
         if isinstance(block, Paragraph):
-            yield _wrapped(f"{block.lead} {block.text}".strip(), later="  " if block.lead else "")
+            yield _paragraph(f"{block.lead} {block.text}".strip(), later="  " if block.lead else "")
         elif isinstance(block, Bullets):
-            yield from filter(None, [block.lead, *(_wrapped(item, "- ", "  ") for item in block.items)])
+            yield from filter(None, [block.lead, *(_paragraph(item, "- ", "  ") for item in block.items)])
         elif isinstance(block, Grid):
             yield from (
-                _wrapped(block.title),
+                _paragraph(block.title),
                 *aligned([block.header, *block.rows], columns),
-                *(_wrapped(note, "  ", "  ") for note in block.notes),
+                *(_paragraph(note, "  ", "  ") for note in block.notes),
             )
         yield ""
 
 # %% ../../nbs/api/reports/10_layouts.ipynb #87d46ec1
 def to_text(content: Document, columns: int | None = None) -> str:
     """`content` for a terminal, with its tables fitted to so many `columns`."""
-    lines = [_wrapped(content.title) if columns else content.title, "", *text_lines(content.opening, columns)]
+    lines = [_paragraph(content.title) if columns else content.title, "", *text_lines(content.opening, columns)]
     if content.warnings:
         lines += text_lines([Bullets(content.warnings, lead="Warnings")])
     for heading, blocks in content.entries:
@@ -52,7 +52,7 @@ def to_text(content: Document, columns: int | None = None) -> str:
     if content.record:
         lines += ["Record", *aligned(content.record, columns), ""]
     if content.result:
-        lines += [_wrapped(f"Result: {content.result}") if columns else f"Result: {content.result}", ""]
+        lines += [_paragraph(f"Result: {content.result}") if columns else f"Result: {content.result}", ""]
     return "\n".join(lines)
 
 # %% ../../nbs/api/reports/10_layouts.ipynb #2346d431

@@ -17,8 +17,8 @@ from .advice import STEPS
 from .blocks import Block, Bullets, Case, Document, Grid, Paragraph, Suite
 from .findings import notes_for, warnings_for
 from .numbers import as_typed, percent, ratio_text, ratio_with_interval
-from .record import Pair, record
-from .terms import CAUSES, entry_name, first_of, in_a_sentence, limits_of, outcome_word
+from .record import Pair, caveats_of, record
+from .terms import CAUSES, entry_name, first_of, in_a_sentence, outcome_word
 from .._results.entries import NotJudged
 from .._results.monitor import Alarm, EndedAlarm, Monitoring, Watched, Window
 
@@ -215,7 +215,7 @@ def document(report: Monitoring) -> Document:
         warnings=report.warnings,
         entries=[(place_name(each, report), [_windows(each, report)]) for each in report.attributes],
         record=_record(report),
-        limits=[*_LIMITS, *limits_of(report.settings.question)],
+        limits=[*_LIMITS, *caveats_of(report.settings.question)],
         source=printable(report.source),
         made=report.timestamp,
     )

@@ -92,7 +92,7 @@ def _blocks(section: Section, summary: Publishable) -> Iterator[Block]:
     said = " ".join([*_verdict(section), *_like_with_like(section)])
     yield Paragraph(said, lead=f"{name}: {outcome_word(section.outcome)}.", outcome=section.outcome)
     hits = "Hits" if summary.question.other else "Selected" if summary.question.side == "positive" else "Not selected"
-    header = ["Group", "Rows" if summary.by_id else "People", hits, "Rate", "Ratio to best", "Surely under the line?"]
+    header = ["Group", "Rows" if summary.by_id else "People", hits, "Rate", "Ratio to best", "Surely under the line"]
     rows = [_cells(line, threshold) for line in section.lines]
     title = f"By {name}, with the line at a ratio of {as_typed(threshold)}"
     yield Grid(title, header, rows, tuple(_notes(section, summary)))

@@ -57,7 +57,14 @@ def _turns(repair: Proposal) -> Grid:
         ]
         for each in sorted(repair.groups, key=lambda each: natural(each.name))
     ]
-    header = ["Group", "To positive", "To negative", "Weight" if repair.weighted else "People", "TPR", "FPR"]
+    header = [
+        "Group",
+        "To positive",
+        "To negative",
+        "Weight affected" if repair.weighted else "People affected",
+        "TPR",
+        "FPR",
+    ]
     note = "To positive: the share of the group's negative decisions that are turned. To negative: the reverse."
     return Grid("Decisions to turn", header, rows, (note,))
 
