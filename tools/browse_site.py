@@ -16,10 +16,10 @@ from playwright.sync_api import Page, sync_playwright
 PHONES, DESKTOP = (320, 390), 1185  # the desktop is 1,200 pixels, less a scrollbar
 SEARCHES = {  # the page and the end of the anchor that each must find first
     "install": ("index.html", "install"),
+    "exit code": ("reference/verdicts.html", ""),
     "run_audit": ("reference/python.html", "run_audit"),
     "compute_equal_opportunity": ("reference/python.html", "compute_equal_opportunity"),
     "assert_passed": ("reference/python.html", "assert_passed"),
-    "GroupAudit": ("reference/results.html", "groupaudit"),
 }
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -47,6 +47,18 @@ JUMBLED = r"""() => [...document.querySelectorAll('.cell-output pre')].flatMap(o
             range.setStart(texts.currentNode, row.index);
             range.setEnd(texts.currentNode, row.index + row[0].length);
             if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) return [row[0]];
+        }
+    }
+    return [];
+})"""
+
+BROKEN_WORDS = r"""() => [...document.querySelectorAll('main table')].flatMap(table => {
+    const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT), range = new Range();
+    while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/[A-Za-z]{2,}/g)) {
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) return [word[0]];
         }
     }
     return [];
@@ -80,6 +92,7 @@ def layout_problems(page: Page, name: str) -> Iterator[str]:
         page.set_viewport_size({"width": width, "height": 800})
         yield from (f"{name} hides part of {start_of(text)} at {width} pixels" for text in page.evaluate(OUT_OF_SIGHT))
         yield from (f"{name} breaks the row {start_of(row)} at {width} pixels" for row in page.evaluate(JUMBLED))
+        yield from (f"{name} breaks the word {word!r} at {width} pixels" for word in page.evaluate(BROKEN_WORDS))
         if name.startswith("learn/"):
             yield from (f"{name} wraps {start_of(line)} at {width} pixels" for line in page.evaluate(WRAPPED))
 
