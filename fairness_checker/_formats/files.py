@@ -139,12 +139,12 @@ def _source(
 ) -> Table | Tally:
     start = stream.peek(32)
     if start.startswith(PARQUET_MAGIC):
-        from fairness_checker._formats.parquet import ParquetTable, Source
+        from fairness_checker._formats.parquet import ParquetTable, Part
 
         if path:
-            return ParquetTable([Source(partial(open, path, "rb"))], options)
+            return ParquetTable([Part(partial(open, path, "rb"))], options)
         shutil.copyfileobj(stream, copy := stack.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
-        return ParquetTable([Source(partial(nullcontext, copy))], options)
+        return ParquetTable([Part(partial(nullcontext, copy))], options)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from fairness_checker._formats.workbooks import workbook_table
 
@@ -156,12 +156,10 @@ def _source(
 
 # %% ../../nbs/api/formats/15_files.ipynb #0d47c15b
 def _folder(root: Path, options: ReadOptions) -> tuple[Table, list[Path]]:
-    from fairness_checker._formats.parquet import ParquetTable, Source
+    from fairness_checker._formats.parquet import ParquetTable, Part
 
     parts, findings = list_parts(root)
-    sources = [
-        Source(partial(open, part, "rb"), partition_of(part, root), str(part.relative_to(root))) for part in parts
-    ]
+    sources = [Part(partial(open, part, "rb"), partition_of(part, root), str(part.relative_to(root))) for part in parts]
     table = ParquetTable(sources, options)
     table.findings += findings
     for _, siblings in groupby(compress(parts, table.sizes), key=attrgetter("parent")):
