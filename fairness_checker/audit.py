@@ -62,10 +62,45 @@ def run_audit(
     Keywords override a `policy` file, whose `file` is the default `source`. It writes nothing, so the policy's
     `output`, `format`, `plot` and `summary` are left to the command line.
     """
-    options = dict(locals())
-    del options["source"]
-    earlier = options.pop("baseline") if isinstance(baseline, AuditReport) else None
-    settings = settings_of(**options)
+    earlier = baseline if isinstance(baseline, AuditReport) else None
+    settings = settings_of(
+        policy=policy,
+        group_col=group_col,
+        prediction_col=prediction_col,
+        actual_col=actual_col,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        count_col=count_col,
+        selected_col=selected_col,
+        weight_col=weight_col,
+        id_col=id_col,
+        by=by,
+        adjust_for=adjust_for,
+        ignore_col=ignore_col,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+        encoding=encoding,
+        sheet=sheet,
+        threshold=threshold,
+        metric=metric,
+        favourable=favourable,
+        confidence=confidence,
+        max_odds_gap=max_odds_gap,
+        require_evidence=require_evidence,
+        assume=assume,
+        min_positives=min_positives,
+        min_share=min_share,
+        baseline=None if earlier else baseline,
+        max_drop=max_drop,
+        reference=reference,
+        bootstrap=bootstrap,
+        seed=seed,
+        title=title,
+        outcome_name=outcome_name,
+        decision_name=decision_name,
+        hide_under=hide_under,
+    )
     if source is None and not settings.file:
         raise InputError("There is nothing to audit. Pass a source, or a policy that names a file.")
     return AuditReport(**dict(audit(settings.file if source is None else source, settings, earlier)))

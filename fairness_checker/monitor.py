@@ -96,9 +96,37 @@ def run_monitor(
     Keywords override a `policy` file, whose `file` is the default `source`. An `id_col` is refused, since the windows
     cannot allow for it.
     """
-    options = dict(locals())
-    del options["source"]
-    settings = settings_as(MonitorSettings, **options)
+    settings = settings_as(
+        MonitorSettings,
+        policy=policy,
+        time_col=time_col,
+        period=period,
+        date_format=date_format,
+        group_col=group_col,
+        prediction_col=prediction_col,
+        actual_col=actual_col,
+        positive_prediction=positive_prediction,
+        positive_actual=positive_actual,
+        selected_col=selected_col,
+        count_col=count_col,
+        weight_col=weight_col,
+        id_col=id_col,
+        by=by,
+        ignore_col=ignore_col,
+        missing_value=missing_value,
+        drop_missing=drop_missing,
+        exact_groups=exact_groups,
+        encoding=encoding,
+        sheet=sheet,
+        threshold=threshold,
+        metric=metric,
+        favourable=favourable,
+        confidence=confidence,
+        assume=assume,
+        min_positives=min_positives,
+        min_share=min_share,
+        title=title,
+    )
     if source is None and not settings.file:
         raise InputError("There is nothing to monitor. Pass a source, or a policy that names a file.")
     return MonitorReport(**dict(monitor(settings.file if source is None else source, settings)))

@@ -44,7 +44,7 @@ def test_a_signature_has_the_declared_defaults(function):
     )
 
 
-@pytest.mark.parametrize("function", [count_outcomes, count_arrays])
+@pytest.mark.parametrize("function", [run_audit, count_outcomes, count_arrays, propose_repair])
 def test_every_keyword_is_passed_on_under_its_own_name(function):
     source = inspect.getsource(function).partition(") -> ")[2]
     options = OPTIONS.keys() & inspect.signature(function).parameters.keys()
