@@ -73,7 +73,7 @@ def test_in_a_csv_that_row_is_named_by_its_line(write):
         (["demographic-parity", *FLAGS[:2], *FLAGS[4:]], "--count-col"),
         (["demographic-parity", *FLAGS, "--prediction-col", "department"], "takes the place"),
         (["demographic-parity", *FLAGS[:2]], "--selected-col"),
-        (["equal-opportunity", *FLAGS], "without outcomes"),
+        (["equal-opportunity", *FLAGS], "compare selection rates with demographic parity"),
     ],
 )
 def test_selected_counts_refuse_what_they_cannot_serve(run, flags, message):

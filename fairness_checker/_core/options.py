@@ -279,7 +279,7 @@ class Policy(Assumptions, Rules):
         None, "", "The decision that people want. With negative, the actual negatives are judged."
     )
     bootstrap: int | None = _option(
-        None, "N", "Add bootstrap intervals to the signed gaps, from N resamples.", ge=100, le=1_000_000
+        None, "N", "Add bootstrap intervals to the gaps against the reference, from N resamples.", ge=100, le=1_000_000
     )
     seed: int = _option(0, "S", "Seed of the bootstrap.", ge=0)
     title: str | None = _option(None, "TEXT", "Heading of the report.", max_length=200)
@@ -336,7 +336,9 @@ class Paths(Options):
     """What a command reads and writes."""
 
     file: _Names = _option(
-        (), "PATH", "CSV, JSON Lines, Excel or Parquet file, a folder of such, or a stored tally; - for stdin."
+        (),
+        "PATH",
+        "CSV, JSON Lines, Excel or Parquet file, or a folder of such; - for stdin. All but monitor also take a tally.",
     )
     policy: str | None = _option(None, "PATH", "TOML file that holds options, rules per attribute and waivers.")
     baseline: _Path = _option(None, "PATH", "JSON of an earlier audit. Fail if a group has fallen since.", min_length=1)

@@ -161,9 +161,9 @@ def _shape_of(header: Sequence[str], options: ReadOptions) -> list[Column]:
 # %% ../../nbs/api/formats/00_columns.ipynb #18dd4255
 def _other_shapes(header: Sequence[str], shape: Sequence[Column], options: ReadOptions) -> str:
     lacking = {each.role for each in shape if not places_of(each.name, header)} & {"prediction", "actual"}
-    hints = []
+    advice = []
     if "prediction" in lacking and options.prediction_col == ("prediction",) and not places_of("actual", header):
-        hints.append(
+        advice.append(
             "A table with a row for each group needs its counts, not its rates, in columns named tp, fn, fp and tn, "
             f"or {option('count_col')} with {option('selected_col')}."
         )
@@ -172,10 +172,10 @@ def _other_shapes(header: Sequence[str], shape: Sequence[Column], options: ReadO
         and options.actual_col is not None
         and not any(places_of(name, header) for name in ("prediction", "actual"))
     ):
-        hints.append("Name a column that holds TP, FN, FP or TN as both the prediction and the outcome.")
+        advice.append("Name a column that holds TP, FN, FP or TN as both the prediction and the outcome.")
     if lacking == {"actual"}:
-        hints.append(f"Without outcomes, compare selection rates: audit {option('metric', 'demographic-parity')}.")
-    return "".join(f"\n{hint}" for hint in hints)
+        advice.append(f"Without outcomes, compare selection rates: audit {option('metric', 'demographic-parity')}.")
+    return "".join(f"\n{line}" for line in advice)
 
 # %% ../../nbs/api/formats/00_columns.ipynb #a32a2d4d
 def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:

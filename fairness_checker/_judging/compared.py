@@ -27,7 +27,10 @@ def compare(tally: Tally, rate: Rate, *, needs_outcomes: bool = True) -> Compari
     """`rate` across the groups of `tally`, or an error if no verdict on it is possible."""
     require_people(tally)
     if needs_outcomes and tally.provenance.actuals is None:
-        raise InputError(f"these counts were made without outcomes, which the {rate.name} needs.")
+        raise InputError(
+            f"these counts were made without outcomes, which the {rate.name} needs.\n"
+            "Add the outcomes, or compare selection rates with demographic parity, which needs none."
+        )
     comparison = Comparison(tally, rate)
     if not comparison.counts:
         raise InputError(
