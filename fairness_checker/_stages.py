@@ -19,19 +19,18 @@ from ._judging.metric import judge_metric
 from ._judging.notes import LIFTED_BY, lacking
 from ._judging.settling import Judge, Upshot, settle
 from ._reading.other_readings import doubtful, read_every_way
-from ._reading.policy_file import read_baseline
 from ._reading.unnamed_ids import Purpose
 from ._reports.doubt_words import refusal, settled_lines
 from ._reports.findings import DROPPED_MATTER, notes_for, warnings_for
-from ._results.audit import Audit
-from ._results.repair import Proposal
 from ._results.single_check import FairnessReport
 from .counts import Tally
 from .errors import InputError
+from .provenance import Provenance
 
 if TYPE_CHECKING:
+    from fairness_checker._results.audit import Audit
     from fairness_checker._results.monitor import Monitoring
-from .provenance import Provenance
+    from fairness_checker._results.repair import Proposal
 
 # %% ../nbs/api/05_stages.ipynb #2add28c7
 def count(source: object, options: ReadOptions, purpose: Purpose = "check") -> Reading:
@@ -108,9 +107,10 @@ def _audit_verdict(settings: Settings, reading: Reading) -> Upshot:
     return Upshot(report.outcome, min(each.ratio for each in verdicts), sure)
 
 
-def audit(source: object, settings: Settings, baseline: Audit | None = None) -> Audit:
+def audit(source: object, settings: Settings, baseline: "Audit | None" = None) -> "Audit":
     """The audit of `source`, with its words. A `baseline` in memory takes the place of that in `settings`."""
     from fairness_checker._judging.audit import judge
+    from fairness_checker._reading.policy_file import read_baseline
     from fairness_checker._reports.narration import narrate
 
     earlier = read_baseline(baseline or settings.baseline)
@@ -141,7 +141,7 @@ def monitor(source: object, settings: MonitorSettings) -> "Monitoring":
     return report.model_copy(update={"warnings": list(map(for_command_line, messages))})
 
 # %% ../nbs/api/05_stages.ipynb #9d352020
-def repair(source: object, settings: Settings, level_down: bool) -> tuple[Proposal, Tally]:
+def repair(source: object, settings: Settings, level_down: bool) -> tuple["Proposal", Tally]:
     """The cheapest repair of `source`, and its counts."""
     from fairness_checker._judging.repair import proposal
 

@@ -30,6 +30,8 @@ def folded(text: str) -> str:
 # %% ../../nbs/api/core/01_values.ipynb #71c3a91e
 def field_text(value: object) -> str | None:
     """The text of a field, or None for an empty one. A whole number loses its decimal point."""
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")
     if isinstance(value, str):
@@ -38,7 +40,7 @@ def field_text(value: object) -> str | None:
         return None
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, Real | Decimal) and not isinstance(value, int):
+    if isinstance(value, (float, Real, Decimal)):
         if math.isnan(value):
             return None
         if math.isfinite(value) and value == math.floor(value):
