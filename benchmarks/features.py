@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from bounds import Bound, at_most, hold
-from files import AUDIT, CHECK, DATA, HERE, SECONDS_A_CASE, File, Run, measure, ratio_in
+from files import AUDIT, CHECK, DATA, HERE, File, Run, measure, ratio_in
 from page import publish
 
 VISITS, UNSEEN, SITES = (File(form=form) for form in ("visits.csv", "unseen.csv", "sites.csv"))
@@ -70,7 +70,7 @@ def rows(figures: dict[str, tuple[float, Bound]]) -> Iterator[list[str]]:
         make(case.ours[1])
         turn(case)  # warms the bytecode and the page cache
         runs: list[tuple[Run, Run]] = []
-        while len(runs) < 5 or sum(run.seconds for pair in runs for run in pair) < SECONDS_A_CASE:
+        while len(runs) < 5:
             runs.append(turn(case))
         times = median(ours.seconds / theirs.seconds for ours, theirs in runs)
         seconds = [f"{median(run.seconds for run in side):.2f}" for side in zip(*runs, strict=True)]

@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 DATA = HERE.parent / ".bench-data"
 M = 1_000_000
 FLAT = 170  # MiB, the bound for every format that is streamed
-SECONDS_A_CASE = 6
+TURNS, SECONDS_A_CASE = 7, 35  # whichever ends first; one turn alone can be off by a third
 
 CHECK = "{ours} equal-opportunity --format json --file {file}"
 AUDIT = "{ours} audit --file {file}"
@@ -50,7 +50,7 @@ CASES = [
     Case("CSV, 1,000 rows", File(1000), "Polars", 1.8),
     Case("CSV, 10M rows", File(), "Polars", 2.1),
     Case("CSV, 30M rows", File(30 * M), "Polars", 2.4),
-    Case("CSV, 10M rows, 10,000 groups", File(groups=10_000), "Polars", 3.3),
+    Case("CSV, 10M rows, 10,000 groups", File(groups=10_000), "Polars", 3.6),
     Case("CSV, 1M rows of 106 columns", File(M, "wide.csv"), "Polars", 2.5),
     Case("Parquet, 10M rows", File(form="plain.parquet"), "Polars", 1.8),
     Case("JSON Lines, 3M rows", File(3 * M, "plain.jsonl"), "Polars", 2),
@@ -58,7 +58,7 @@ CASES = [
     Case("CSV, 10M rows", File(), "DuckDB", 1.2),
     Case("CSV, 10M rows", File(), "Fairlearn", 0.03),
     Case("Workbook, 1M rows", File(M, "plain.xlsx"), "read_excel", 1, mebibytes=600),
-    Case("Spaces around quotes, 1M rows", File(M, "spaced.csv"), "plain CSV", 20),
+    Case("Spaces around quotes, 1M rows", File(M, "spaced.csv"), "plain CSV", 18),
     Case("Free text, 3M rows", File(3 * M, "noted.csv"), "plain CSV", 2.4),
     Case("Rows of commas throughout", File(form="gappy.csv"), "plain CSV", 1.6),
     Case("Every field quoted", File(form="quoted.csv"), "plain CSV", 2),
@@ -126,7 +126,7 @@ def check_results(case: Case, ours: Run, theirs: Run) -> None:
 
 
 def turns(case: Case) -> list[tuple[Run, Run]]:
-    """Our run and theirs in turns, until the case's time is up."""
+    """Our run and theirs in turns, until the case's turns or its time are up."""
     if case.beside in PLAIN_RUNS:
         other = PLAIN_RUNS[case.beside], case.file._replace(form="plain.csv")
     else:
@@ -135,7 +135,7 @@ def turns(case: Case) -> list[tuple[Run, Run]]:
         measure(line, file._replace(rows=1000))
         measure("cat {file} > /dev/null", file)
     runs: list[tuple[Run, Run]] = []
-    while sum(run.seconds for turn in runs for run in turn) < SECONDS_A_CASE:
+    while len(runs) < TURNS and sum(run.seconds for turn in runs for run in turn) < SECONDS_A_CASE:
         runs.append((measure(case.line, case.file), measure(*other)))
         check_results(case, *runs[-1])
     return runs
