@@ -80,6 +80,17 @@ def test_a_totals_row_is_refused_as_what_it_is(write, content, options):
             count_outcomes(source, **options)
 
 
+def test_a_totals_row_that_is_named_in_an_unread_column(write):
+    rows = "id,group,prediction,actual\n1,a,1,1\n2,a,0,1\n3,b,1,1\n"
+    with pytest.raises(InputError, match="'2, 3' is a totals row"):
+        count_outcomes(write(rows + "Total,,2,3\n"))
+    with pytest.raises(InputError, match="cannot be read as 0/1"):
+        count_outcomes(write(rows + "4,,9,9\n"))
+    grades = write("group,prediction\na,1\na,1\nb,5\n,2\n")
+    with pytest.warns(FairnessWarning, match="Dropped 1 row"):
+        assert count_outcomes(grades, actual_col=None, positive_prediction=5, drop_missing=True).rows == 3
+
+
 def test_people_may_be_called_total(write):
     assert list(count_outcomes(write(CSV.replace("north", "Total")))) == ["Total", "south"]
     with pytest.raises(InputError, match="totals row"):

@@ -101,11 +101,22 @@ def _refuse_more_selected(cut: Cut, raws: Sequence[RawCell], table: Table) -> No
 def _refuse_unlabelled_total(cut: Cut, raws: Sequence[RawCell], table: Table) -> None:
     labels = [at for at, column in enumerate(cut) if column.role in ("prediction", "actual", "corner")]
     cells_of_group, is_total = Counter(raw.texts[0] for raw in raws), cache(says_total)
+
+    @cache
+    def is_sum(at: int, text: str | None) -> bool:
+        if (number := as_number(text or "") or 0) <= 1:
+            return False
+        others = [raw for raw in raws if raw.texts[at] not in (None, text)]
+        are_binary = all(as_binary(raw.texts[at] or "") is not None for raw in others)
+        return are_binary and number == sum(raw.rows for raw in others if as_binary(raw.texts[at] or ""))
+
     for raw in raws if not table.options.exact_groups else ():
         if raw.rows == 1 and (raw.texts[0] is None or cells_of_group[raw.texts[0]] == 1):
             for word in filter(is_total, filter(None, raw.texts)):
                 if any(raw.texts[at] in (None, word) or (as_number(raw.texts[at] or "") or 0) > 1 for at in labels):
                     raise totals_row(word, "exact_groups")
+            if raw.texts[0] is None and labels and all(is_sum(at, raw.texts[at]) for at in labels):
+                raise totals_row(", ".join(raw.texts[at] or "" for at in labels), "exact_groups")
 
 
 def refuse_false_rows(raws: RawCells, table: Table) -> None:
