@@ -218,3 +218,12 @@ def test_a_code_past_its_dictionary_is_damage(write):
     assert data.count(codes) == 1
     with pytest.raises(InputError, match="damaged"):
         count_outcomes(write(data.replace(codes, b"\xff\xff")))
+
+
+@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 21, reason="older versions cannot store string views")
+@pytest.mark.parametrize(("keyword", "rows"), [("id_col", 3), ("weight_col", 2)])
+def test_a_column_of_string_views_beside_a_blank_row(tmp_path, keyword, rows):
+    views = pa.array(["1", "0", None, "2"], pa.string_view())
+    people = {"group": ["a", "a", None, "b"], "prediction": [1, 0, None, 1], "actual": [1, 1, None, 1], "x": views}
+    pq.write_table(pa.table(people), path := tmp_path / "views.parquet")
+    assert count_outcomes(path, **{keyword: "x"}).rows == rows

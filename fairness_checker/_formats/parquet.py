@@ -88,7 +88,8 @@ def _column(batch: pa.RecordBatch, name: str, column: Column, part: Part) -> Any
         )
     try:
         is_raw = column.role == "time" or (column.stays_raw and not pa.types.is_temporal(batch[name].type))
-        return batch[name] if is_raw else _coded(batch[name])
+        is_view = str(batch[name].type).endswith("_view")  # from which Arrow cannot pick rows
+        return batch[name] if is_raw and not is_view else _coded(batch[name])
     except OverflowError:
         raise InputError(
             f"column {quoted(name)} holds a date outside the years 1 to 9999, such as infinity. Save it as text."
