@@ -22,6 +22,7 @@ from fairness_checker import (
     render_audit,
     run_audit,
 )
+from fairness_checker.counts import WeightedConfusion, Weights
 
 ROW = st.tuples(st.integers(0, 1), st.integers(0, 1), st.sampled_from(["a", "A", " a", "b", "B"]))
 
@@ -155,3 +156,8 @@ def test_a_dataset_from_a_file_is_cleaned(write):
     with pytest.warns(FairnessWarning, match="Dropped 1 row"):
         dataset = Dataset.from_csv(path, "p", "a", "g", positive_prediction="high", drop_missing=True)
     assert dataset == Dataset(predictions=[1, 0], actuals=[1, 0], group_labels=["x", "x"])
+
+
+def test_weights_may_be_typed_as_a_list():
+    weights = [Weights(2, 2, 1)] * 4
+    assert compute_equal_opportunity(Tally({name: WeightedConfusion(2, 2, 2, 2, weights) for name in "ab"})).ratio == 1

@@ -7,7 +7,6 @@ __all__ = ['Estimate', 'estimate', 'wilson', 'surely_under', 'surely_apart']
 
 # %% ../../nbs/api/judging/01_apart.ipynb #de8ff67f
 import math
-from functools import cache, partial
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -50,10 +49,12 @@ def surely_apart(comparison: Comparison, alpha: float, factor: float = 1.0) -> t
     if (groups := len(comparison.groups)) < 2:
         return None
     tail = alpha / (groups * (groups - 1))
-    limits = cache(partial(wilson, rate=comparison.rate, tail=tail))  # without dropped rows, worst and best are one
-    worst, best = (
-        {name: limits(each.groups[name]) for name in comparison.groups} for each in (comparison.worst, comparison.best)
-    )
+
+    def limits(filled: Comparison) -> dict[str, Estimate]:
+        return {name: wilson(filled.groups[name], filled.rate, tail) for name in comparison.groups}
+
+    worst = limits(comparison.worst)
+    best = limits(comparison.best) if comparison.fillings else worst
     clearest = min(best, key=lambda name: best[name].high), max(worst, key=lambda name: worst[name].low)
     extreme = min(best, key=best.__getitem__), max(worst, key=worst.__getitem__)
     return next((pair for pair in (clearest, extreme) if surely_under(best[pair[0]], worst[pair[1]], factor)), None)
